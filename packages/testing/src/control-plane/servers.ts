@@ -1,0 +1,153 @@
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AUDIT_POLICY } from './audit.js';
+import { ApiClient } from './client.js';
+import { freePort } from './ports.js';
+import type { Program, Sandbox } from './sandbox.js';
+
+const START_LIMIT_SECONDS = 150;
+const PORT_ATTEMPTS = 5;
+
+class PortTaken extends Error {}
+
+/** Neither server can be handed an open socket, so each may lose its port to another process while it starts. */
+async function retryIfPortTaken<T>(start: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await start();
+    } catch (error) {
+      if (!(error instanceof PortTaken) || attempt === PORT_ATTEMPTS) throw error;
+    }
+  }
+}
+
+/** Repeats `probe` until it resolves, and fails at once if the program ends. */
+async function untilReady<T>(name: string, program: Program, probe: () => Promise<T>): Promise<T> {
+  const deadline = performance.now() + START_LIMIT_SECONDS * 1000;
+  while (program.isRunning() && performance.now() < deadline) {
+    const ready = await Promise.race([
+      probe().then(
+        (value) => ({ value }),
+        () => undefined,
+      ),
+      program.exited.then(() => undefined),
+    ]);
+    if (ready) return ready.value;
+    await sleep(50);
+  }
+  const output = program.tail();
+  const problem = program.isRunning() ? `was not ready after ${START_LIMIT_SECONDS} s` : 'ended while starting';
+  const message = `${name} ${problem}. Its last output:\n${output}\nKUBEBUILDER_ASSETS chooses other programs; Kubernetes 1.34 is known to work.`;
+  throw output.includes('address already in use') ? new PortTaken(message) : new Error(message);
+}
+
+/** etcd takes settings from its environment, and both would take a surrounding cluster from there. */
+function serverEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(ETCD_|KUBE)/.test(name)));
+}
+
+/** Resolves to its URL. */
+export function startEtcd(sandbox: Sandbox, command: string): Promise<string> {
+  return retryIfPortTaken(async () => {
+    const name = `etcd-${randomUUID()}`;
+    const url = `http://127.0.0.1:${await freePort()}`;
+    const peerUrl = `http://127.0.0.1:${await freePort()}`;
+    const args = [
+      `--name=${name}`,
+      `--data-dir=${join(sandbox.directory, name)}`,
+      '--unsafe-no-fsync',
+      `--listen-client-urls=${url}`,
+      `--advertise-client-urls=${url}`,
+      `--listen-peer-urls=${peerUrl}`,
+      `--initial-advertise-peer-urls=${peerUrl}`,
+      `--initial-cluster=${name}=${peerUrl}`,
+    ];
+    // etcd 3.4 wants to be told that Arm is meant.
+    const arch = process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {};
+    await untilReady(command, sandbox.start(command, args, { ...serverEnvironment(), ...arch }), async () => {
+      // By name, because the winner of the port may be another etcd.
+      const response = await fetch(`${url}/v3/cluster/member/list`, {
+        method: 'POST',
+        body: '{}',
+        signal: AbortSignal.timeout(5000),
+      });
+      if (!(await response.text()).includes(name)) throw new Error('another server answered');
+    });
+    return url;
+  });
+}
+
+export interface ApiServer {
+  readonly port: number;
+  readonly ca: string;
+  readonly auditLog: string;
+  readonly tokens: { readonly admin: string; readonly controller: string };
+  restart(): Promise<void>;
+}
+
+export async function startApiServer(
+  sandbox: Sandbox,
+  command: string,
+  etcdUrl: string,
+  extraArgs: readonly string[],
+): Promise<ApiServer> {
+  const tokens = { admin: randomUUID(), controller: randomUUID() };
+  const tokenRows = Object.entries(tokens).map(([user, token]) => `${token},${user},${user},system:masters\n`);
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const keyFile = sandbox.write('service-accounts.key', privateKey.export({ type: 'sec1', format: 'pem' }));
+  const auditLog = sandbox.write('audit.log', '');
+  const args = [
+    `--etcd-servers=${etcdUrl}`,
+    `--cert-dir=${sandbox.directory}`,
+    '--bind-address=127.0.0.1',
+    '--advertise-address=127.0.0.1',
+    '--endpoint-reconciler-type=none',
+    '--service-cluster-ip-range=10.0.0.0/24',
+    '--authorization-mode=RBAC',
+    `--token-auth-file=${sandbox.write('tokens.csv', tokenRows.join(''))}`,
+    // No controller manager runs to make the service account that this plug-in wants for each pod.
+    '--disable-admission-plugins=ServiceAccount',
+    // Streaming lists need a newer etcd than 3.4.16.
+    '--feature-gates=WatchList=false',
+    '--service-account-issuer=https://127.0.0.1',
+    `--service-account-key-file=${keyFile}`,
+    `--service-account-signing-key-file=${keyFile}`,
+    `--audit-policy-file=${sandbox.write('audit-policy.json', JSON.stringify(AUDIT_POLICY))}`,
+    `--audit-log-path=${auditLog}`,
+    // In megabytes. A rotation would hide earlier requests.
+    '--audit-log-maxsize=10000',
+    ...extraArgs,
+  ];
+
+  async function launch(port: number): Promise<{ program: Program; port: number; ca: string }> {
+    const program = sandbox.start(command, [...args, `--secure-port=${port}`], serverEnvironment());
+    return untilReady(command, program, async () => {
+      // The server makes its own certificate, so no other server can pass this probe.
+      const ca = readFileSync(join(sandbox.directory, 'apiserver.crt'), 'utf8');
+      const client = new ApiClient({ port, ca, token: tokens.admin });
+      try {
+        await client.request('GET', '/readyz');
+        // It is made in the background, and may come after readiness.
+        await client.request('GET', '/api/v1/namespaces/default');
+      } finally {
+        client.disconnect();
+      }
+      return { program, port, ca };
+    });
+  }
+
+  let running = await retryIfPortTaken(async () => launch(await freePort()));
+  const { port, ca } = running;
+  return {
+    port,
+    ca,
+    auditLog,
+    tokens,
+    async restart(): Promise<void> {
+      await running.program.stop();
+      running = await retryIfPortTaken(() => launch(port));
+    },
+  };
+}
