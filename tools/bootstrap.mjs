@@ -1,4 +1,5 @@
 // This runs before anything is installed, and must load on an old Node in order to say that it is too old.
+// package.json calls these scripts with `exec`: without it, a signal sent to npm ends only the shell in between.
 import { spawn } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
