@@ -1,0 +1,56 @@
+// What a controller may read and write. Watches and RBAC follow from these declarations, and nothing else is allowed.
+import type { Labels } from '../objects/metadata.js';
+import type { Resource } from '../objects/resource.js';
+
+export type LiveVerb = 'get' | 'list';
+
+export interface Read<R extends Resource = Resource> {
+  readonly resource: R;
+  /** `watch` reads from the cache and wakes the pass on a change. `live` asks the API server and wakes nothing. */
+  readonly source: 'watch' | 'live';
+  /** The verbs that a live read may use. */
+  readonly verbs: readonly LiveVerb[];
+  /** A watch sees only objects with these labels. */
+  readonly labels: Labels | undefined;
+  /** Without its CRD the kind reads as empty and does not hold up readiness. It is watched once installed. */
+  readonly optional: boolean;
+}
+
+export type Readable = Resource | Read;
+export type ResourceOfRead<T> = T extends Read<infer R> ? R : T extends Resource ? T : never;
+
+export interface Writes {
+  readonly create?: readonly Resource[];
+  readonly patch?: readonly Resource[];
+  readonly delete?: readonly Resource[];
+}
+
+/** A bare resource in `reads` is watched too; this form takes options. */
+export function watch<R extends Resource>(resource: R, options: { labels?: Labels; optional?: boolean } = {}): Read<R> {
+  if (isSecret(resource)) throw new TypeError('Secrets are never cached: declare them with live(Secret)');
+  return {
+    resource,
+    source: 'watch',
+    verbs: ['get', 'list'],
+    labels: options.labels,
+    optional: options.optional ?? false,
+  };
+}
+
+export function optional<R extends Resource>(resource: R): Read<R> {
+  return watch(resource, { optional: true });
+}
+
+/** Read from the API server on every call, in any namespace. With no verbs given, by name only. */
+export function live<R extends Resource>(resource: R, ...verbs: readonly LiveVerb[]): Read<R> {
+  return { resource, source: 'live', verbs: verbs.length > 0 ? verbs : ['get'], labels: undefined, optional: false };
+}
+
+export function toRead(readable: Readable): Read {
+  if ('source' in readable) return readable;
+  return isSecret(readable) ? live(readable) : watch(readable);
+}
+
+function isSecret({ apiVersion, kind }: Resource): boolean {
+  return apiVersion === 'v1' && kind === 'Secret';
+}

@@ -1,0 +1,124 @@
+import type { Condition } from '../conditions/condition.js';
+import { DEFAULT_BACKOFF, type BackoffPolicy } from '../errors/backoff.js';
+import type { ErrorMapping } from '../errors/mappings.js';
+import type { SyncError } from '../errors/sync-error.js';
+import type { KubeObject } from '../objects/metadata.js';
+import type { ObjectOf, Resource } from '../objects/resource.js';
+import type { Class, Injectable, Token } from '../support/di.js';
+import type { JsonObject } from '../support/json.js';
+import type { Nothing } from '../support/types.js';
+import type { TaskDeclaration } from '../tasks/task.js';
+import type { TimeoutDeclaration } from '../timeouts/timeout.js';
+import { toRead, type Read, type Readable, type Writes } from './access.js';
+import type { Pass } from './pass.js';
+
+export type Health = 'Current' | 'InProgress' | 'Failed' | 'Terminating' | 'Unknown';
+
+export interface HealthFacts<Shape extends KubeObject = KubeObject> {
+  /** The object with the status that the pass computed. */
+  object: Shape;
+  /** The conditions that are a problem by their polarity. */
+  problems: readonly Condition[];
+  errors: readonly SyncError[];
+}
+
+/** The leader Lease of an upstream controller that this one replaces, and yields to while it is live. */
+export interface UpstreamLease {
+  readonly name: string;
+  /** A boolean setting of the provider that says not to yield. */
+  readonly unlessSetting?: string;
+}
+
+export type Needs = Readonly<Record<string, Injectable<unknown>>>;
+export type Resolved<N> = {
+  readonly [Name in keyof N]: N[Name] extends Class<infer Service>
+    ? Service
+    : N[Name] extends Token<infer Service>
+      ? Service
+      : never;
+};
+
+interface Options<R extends Resource> {
+  readonly description?: string;
+  /** Its name, for `pass.finalizer`. */
+  readonly finalizer?: string;
+  /** How errors become conditions. Without it they are events and logs, and explain why a condition is Unknown. */
+  readonly errors?: ErrorMapping<keyof R['conditions'] & string>;
+  /** Overrules the health that follows from polarity and errors, unless it returns undefined. */
+  health?(facts: HealthFacts<ObjectOf<R>>): Health | undefined;
+  readonly upstreamLease?: UpstreamLease;
+  /** Text that must never reach a condition, event or log. */
+  readonly redact?: readonly RegExp[];
+  /** Goes before the message of every event. */
+  readonly eventPrefix?: string;
+  /** 250 ms, doubling to 5 minutes, by default. */
+  readonly backoff?: BackoffPolicy;
+  /** Passes at a time: 8 by default. */
+  readonly workers?: number;
+}
+
+type TimeoutDeclarations = Readonly<Record<string, TimeoutDeclaration>>;
+type TaskDeclarations = Readonly<Record<string, TaskDeclaration>>;
+type EventDeclarations = Readonly<Record<string, string>>;
+
+export interface ControllerDefinition<
+  R extends Resource,
+  Reads extends readonly Readable[],
+  W extends Writes,
+  Timeouts extends TimeoutDeclarations,
+  Tasks extends TaskDeclarations,
+  Events extends EventDeclarations,
+  N extends Needs,
+> extends Options<R> {
+  readonly reads?: Reads;
+  readonly writes?: W;
+  readonly timeouts?: Timeouts;
+  readonly tasks?: Tasks;
+  readonly events?: Events;
+  /** Services from the provider's container, handed to `sync` under these names. */
+  readonly needs?: N;
+  sync(
+    pass: NoInfer<Pass<R, { reads: Reads; writes: W; timeouts: Timeouts; tasks: Tasks; events: Events }>>,
+    services: NoInfer<Resolved<N>>,
+  ): Promise<void> | void;
+}
+
+/** A controller with its defaults filled in and its types erased, as a host runs it. */
+export interface Controller extends Options<Resource> {
+  readonly resource: Resource;
+  readonly reads: readonly Read[];
+  readonly writes: Required<Writes>;
+  readonly timeouts: TimeoutDeclarations;
+  readonly tasks: TaskDeclarations;
+  readonly events: EventDeclarations;
+  readonly needs: Needs;
+  readonly backoff: BackoffPolicy;
+  readonly workers: number;
+  sync(pass: never, services: JsonObject): Promise<void> | void;
+}
+
+const DEFAULT_WORKERS = 8;
+
+/** Declares a controller of `resource`: what it may touch, and a `sync` that decides from current facts. */
+export function controller<
+  R extends Resource,
+  const Reads extends readonly Readable[] = [],
+  const W extends Writes = Nothing,
+  const Timeouts extends TimeoutDeclarations = Nothing,
+  const Tasks extends TaskDeclarations = Nothing,
+  const Events extends EventDeclarations = Nothing,
+  const N extends Needs = Nothing,
+>(resource: R, definition: ControllerDefinition<R, Reads, W, Timeouts, Tasks, Events, N>): Controller {
+  return {
+    timeouts: {},
+    tasks: {},
+    events: {},
+    needs: {},
+    backoff: DEFAULT_BACKOFF,
+    workers: DEFAULT_WORKERS,
+    ...definition,
+    resource,
+    reads: (definition.reads ?? []).map(toRead),
+    writes: { create: [], patch: [], delete: [], ...definition.writes },
+  };
+}

@@ -1,0 +1,56 @@
+import type { Class, Injectable } from '../support/di.js';
+import type { JsonObject } from '../support/json.js';
+import type { Controller } from './controller.js';
+import type { SettingsClass } from './settings.js';
+
+/** What a service may implement to live as long as its provider. */
+export interface Service {
+  /** No pass of the provider runs, and it is not ready, until this resolves. `signal` aborts at shutdown. */
+  start?(signal: AbortSignal): Promise<void> | void;
+  stop?(): Promise<void> | void;
+}
+
+export interface Binding {
+  readonly token: Injectable<unknown>;
+  readonly implementation: Class<object>;
+}
+
+export interface ProviderDefinition {
+  /** A DNS label. It names the provider in flags, configuration and Leases. */
+  readonly name: string;
+  readonly version?: string;
+  readonly description?: string;
+  readonly settings?: SettingsClass;
+  readonly controllers: Readonly<Record<string, Controller>>;
+  /** Each has one instance in the provider's container, as has every class that a controller `needs`. */
+  readonly services?: readonly (Class<object> | Binding)[];
+  /** Objects that a deployment needs beside the RBAC that follows from the declarations. */
+  readonly manifests?: readonly JsonObject[];
+}
+
+export interface Provider extends ProviderDefinition {
+  /** The version of the provider contract that it was built on. */
+  readonly contract: number;
+  readonly services: readonly Binding[];
+}
+
+export const CONTRACT_VERSION = 1;
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+
+/** Provides `token` with `implementation`, which a host may replace. */
+export function bind<T extends object>(token: Injectable<T>, implementation: Class<T>): Binding {
+  return { token, implementation };
+}
+
+/** Declares a provider: the default export of its package. */
+export function provider(definition: ProviderDefinition): Provider {
+  for (const name of [definition.name, ...Object.keys(definition.controllers)]) {
+    if (!DNS_LABEL.test(name)) {
+      throw new TypeError(`"${name}" cannot name a provider or controller: use lower-case letters, digits and hyphens`);
+    }
+  }
+  const services = (definition.services ?? []).map((service) =>
+    'token' in service ? service : bind(service, service),
+  );
+  return { ...definition, services, contract: CONTRACT_VERSION };
+}

@@ -1,0 +1,39 @@
+// What programs that run providers are written against: the runtime, the command line and the test kit.
+export { container, resolve } from './support/di.js';
+
+export { NOT_YET_REPORTED, isProblem, ownsType, polarityOf, reasonsOf } from './conditions/catalogue.js';
+export { CONDITION_STATUSES, readConditions, storedConditions } from './conditions/condition.js';
+
+export {
+  checkOwnership,
+  commonSettings,
+  configureProvider,
+  createProviderContainer,
+  describeIssues,
+  ownSettings,
+} from './contract/configuration.js';
+export type { Mode, ProviderConfiguration } from './contract/configuration.js';
+export { EventSink, Reader, Writer, type EventRecord, type LogLevel, type PassScope } from './contract/ports.js';
+export { CONTRACT_VERSION } from './contract/provider.js';
+
+export { KIND_NOT_INSTALLED, errorOfAnswer, errorOfNetwork, hasReason, type ApiAnswer } from './errors/api-answers.js';
+export { Aborted, Conflict, Withheld } from './errors/interruptions.js';
+export { PANIC } from './errors/sync-error.js';
+
+export { nameOfKey } from './objects/metadata.js';
+export { fieldsMatch, metadataMatches, selectObjects } from './objects/query.js';
+export { ownsConditions, ownsStatus, type ApiKind } from './objects/resource.js';
+export { formatSelector, parseSelector } from './objects/selector.js';
+
+export { driftOf, type Drift } from './pass/drift.js';
+export { healthOf, problemsOf } from './pass/health.js';
+export type { Cause, Unchecked } from './pass/record.js';
+export { bindRecordingPorts, queriesOnly } from './pass/recording.js';
+export { PASS_TIMED_OUT, PassRunner, createTaskPools, type PassResult } from './pass/runner.js';
+
+export { applyMergePatch, deepFreeze } from './support/json.js';
+export { closestMatch } from './support/text.js';
+export { oldestFirst, type TaskPool } from './tasks/task-pool.js';
+export type { CancelTimer } from './time/clock.js';
+export { formatMicroTime } from './time/timestamp.js';
+export { settingOfTimeout } from './timeouts/timeout.js';

@@ -1,0 +1,69 @@
+// What providers are written against.
+export { inject, injectable, token, type DependencyContainer, type Token } from './support/di.js';
+export { z } from 'zod';
+
+export { aggregate, mirror, summary } from './conditions/catalogue.js';
+export type { Catalogue, ConditionDeclaration, ConditionRules, MirrorAll, Polarity } from './conditions/catalogue.js';
+export { conditionOf, isFalse, isTrue } from './conditions/condition.js';
+export type { Condition, ConditionStatus, HasConditions, Report, Severity } from './conditions/condition.js';
+export type { DialectName } from './conditions/dialects.js';
+export type { ConditionHandle, ConditionHandles, ReasonOf, ReportOf } from './conditions/handle.js';
+export { ConditionManager } from './conditions/manager.js';
+
+export { live, optional, watch, type Read, type Readable, type Writes } from './contract/access.js';
+export { controller } from './contract/controller.js';
+export type { Controller, Health, HealthFacts, Resolved, UpstreamLease } from './contract/controller.js';
+export type { Declarations, NewObject, OwnedStatus, Pass } from './contract/pass.js';
+export { Http, Log, Outside, Requeue, Watched } from './contract/ports.js';
+export type { Action, DeleteOptions, HttpOptions, HttpResponse, ListQuery } from './contract/ports.js';
+export { bind, provider, type Provider, type Service } from './contract/provider.js';
+export { settings } from './contract/settings.js';
+export type { Demo, DemoSurroundings, ObjectRef, PreparedDemo, Stage, StageCluster, Story } from './contract/story.js';
+
+export { backoffDelay, type BackoffPolicy } from './errors/backoff.js';
+export { ConfigurationError, Interruption, NotAvailable } from './errors/interruptions.js';
+export {
+  asKstatus,
+  asProgressing,
+  falseWhileFailing,
+  kstatusConditions,
+  presentWhileFailing,
+} from './errors/mappings.js';
+export type { ErrorMapping } from './errors/mappings.js';
+export { SyncError, messageOf, type SyncErrorKind, type SyncErrorOptions } from './errors/sync-error.js';
+
+export {
+  ConfigMap,
+  Job,
+  Lease,
+  Namespace,
+  Node,
+  PersistentVolumeClaim,
+  Pod,
+  Secret,
+  secretValue,
+} from './objects/kinds.js';
+export { controlledBy, controllerOf, isBeingDeleted, isControlledBy, keyOf } from './objects/metadata.js';
+export type { KubeObject, Labels, ObjectMeta, ObjectName, OwnerReference, RawObject } from './objects/metadata.js';
+export { resource, type ObjectOf, type Resource } from './objects/resource.js';
+export { hasLabels, labelSelectorSchema, matchesSelector, type LabelSelector } from './objects/selector.js';
+
+export { isJsonObject, jsonEqual, ownValue, storedEqual, type JsonObject, type MergePatch } from './support/json.js';
+export { Redactor } from './support/redactor.js';
+export { compareText, cutToBytes, cutToCodePoints } from './support/text.js';
+
+export { task, type TaskDeclaration, type TaskHandle, type TaskRequest, type TaskState } from './tasks/task.js';
+
+export { Clock, sleep } from './time/clock.js';
+export { HOUR, MINUTE, SECOND, duration, formatDuration, parseDuration } from './time/duration.js';
+export { formatTimestamp, parseTimestamp } from './time/timestamp.js';
+
+export { TimeoutScheduler, type WakeCause, type WakeUpRequest } from './timeouts/scheduler.js';
+export { firstExpired } from './timeouts/timeout.js';
+export type {
+  Deadline,
+  ResolvedTimeout,
+  TimeoutDeclaration,
+  TimeoutHandle,
+  TimeoutOverride,
+} from './timeouts/timeout.js';

@@ -1,0 +1,141 @@
+import { z } from 'zod';
+import { checkCatalogue, type Catalogue, type ConditionRules, type MirrorAll } from '../conditions/catalogue.js';
+import { readConditions, type Condition } from '../conditions/condition.js';
+import type { DialectName } from '../conditions/dialects.js';
+import { SyncError } from '../errors/sync-error.js';
+import { withoutNulls } from '../support/json.js';
+import type { Nothing } from '../support/types.js';
+import { keyOf, metadataSchema, type KubeObject, type ObjectMeta } from './metadata.js';
+
+/** Where the API server keeps a kind. */
+export interface ApiKind {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+}
+
+/** A kind, the fields of it that a provider looks at, and the part of its status that the provider owns. */
+export interface Resource<
+  Shape extends KubeObject = KubeObject,
+  Conditions extends Catalogue = Catalogue,
+  Owned extends string = string,
+>
+  extends ApiKind, ConditionRules<Conditions> {
+  readonly group: string;
+  readonly shortNames: readonly string[];
+  readonly statusSubresource: boolean;
+  readonly owns: readonly Owned[];
+  readonly observedGeneration: boolean;
+  readonly conditionsChangedAt: string | undefined;
+  /** The schemas of the top-level fields as declared, without metadata and conditions. */
+  readonly fields: z.ZodRawShape;
+  /** Keeps the declared fields. An object that does not fit is a terminal `InvalidObject`. */
+  readonly parse: (raw: KubeObject) => Shape;
+}
+
+export type ObjectOf<R extends Resource> = ReturnType<R['parse']>;
+
+export interface ResourceOptions<Spec, Status, Fields, Conditions, Owned> {
+  /** By default the kind in lower case, with an English plural ending. */
+  plural?: string;
+  shortNames?: readonly string[];
+  scope?: 'Namespaced' | 'Cluster';
+  spec?: Spec;
+  /** Conditions are always read, and need no entry here. */
+  status?: Status;
+  /** Other top-level fields, such as `data`. */
+  fields?: Fields;
+  /** False if the status is written with the object. */
+  statusSubresource?: boolean;
+  /** The status fields that the controller writes. All others are left as they are. */
+  owns?: readonly Owned[];
+  /** `metav1` by default. */
+  dialect?: DialectName;
+  conditions?: Conditions;
+  mirrorAll?: MirrorAll;
+  /** Advance `status.observedGeneration` with every finished pass. */
+  observedGeneration?: boolean;
+  /** A status field that holds the time at which a condition last changed. */
+  conditionsChangedAt?: string;
+}
+
+export type DeclaredObject<ApiVersion, Kind, Spec, Status, Fields> = {
+  apiVersion: ApiVersion;
+  kind: Kind;
+  metadata: ObjectMeta;
+  status?: z.output<Status> & { conditions?: Condition[] };
+} & (Spec extends z.ZodType ? { spec: z.output<Spec> } : unknown) &
+  (keyof Fields extends never ? unknown : Fields extends z.ZodRawShape ? z.output<z.ZodObject<Fields>> : unknown);
+
+/** Declares a kind. Types, watches, RBAC, CRDs and reference pages all follow from it. */
+export function resource<
+  const ApiVersion extends string,
+  const Kind extends string,
+  Spec extends z.ZodType | undefined = undefined,
+  Status extends z.ZodObject = z.ZodObject<{ conditions: z.ZodOptional<z.ZodUnknown> }>,
+  Fields extends z.ZodRawShape = Nothing,
+  const Conditions extends Catalogue = Nothing,
+  const Owned extends keyof z.output<Status> & string = never,
+>(
+  apiVersion: ApiVersion,
+  kind: Kind,
+  options: ResourceOptions<Spec, Status, Fields, Conditions, Owned> = {},
+): Resource<DeclaredObject<ApiVersion, Kind, Spec, Status, Fields> & KubeObject, Conditions, Owned> {
+  type Shape = DeclaredObject<ApiVersion, Kind, Spec, Status, Fields> & KubeObject;
+  const { spec, status, dialect = 'metav1', conditions = {} as Conditions, mirrorAll } = options;
+  checkCatalogue(kind, { dialect, conditions, mirrorAll });
+  const fields: z.ZodRawShape = { ...options.fields, ...(spec && { spec }), ...(status && { status }) };
+  let schema: z.ZodType | undefined;
+  return {
+    apiVersion,
+    kind,
+    group: apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : '',
+    plural: options.plural ?? pluralOf(kind.toLowerCase()),
+    shortNames: options.shortNames ?? [],
+    namespaced: options.scope !== 'Cluster',
+    statusSubresource: options.statusSubresource ?? true,
+    owns: options.owns ?? [],
+    observedGeneration: options.observedGeneration ?? false,
+    conditionsChangedAt: options.conditionsChangedAt,
+    dialect,
+    conditions,
+    mirrorAll,
+    fields,
+    parse: (raw: KubeObject): Shape => parseObject((schema ??= objectSchema(fields, status)), raw) as Shape,
+  };
+}
+
+/** Whether the controller of this resource writes any status at all. */
+export function ownsStatus(declared: Resource): boolean {
+  return ownsConditions(declared) || declared.owns.length > 0 || declared.observedGeneration;
+}
+
+export function ownsConditions(declared: Resource): boolean {
+  return declared.mirrorAll !== undefined || Object.keys(declared.conditions).length > 0;
+}
+
+function pluralOf(singular: string): string {
+  if (/[^aeiou]y$/.test(singular)) return `${singular.slice(0, -1)}ies`;
+  return /(s|x|ch|sh)$/.test(singular) ? `${singular}es` : `${singular}s`;
+}
+
+function objectSchema(fields: z.ZodRawShape, status: z.ZodObject = z.object({})): z.ZodType {
+  return z.object({
+    apiVersion: z.string(),
+    kind: z.string(),
+    metadata: metadataSchema,
+    ...fields,
+    status: status.extend({ conditions: z.unknown().transform(readConditions).optional() }).optional(),
+  });
+}
+
+function parseObject(schema: z.ZodType, raw: KubeObject): unknown {
+  const direct = schema.safeParse(raw);
+  if (direct.success) return direct.data;
+  // Go writes `null` for much that is unset. That is rare enough not to copy every object for it.
+  const lenient = schema.safeParse(withoutNulls(raw));
+  if (lenient.success) return lenient.data;
+  const problems = lenient.error.issues.slice(0, 3).map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`);
+  throw SyncError.terminal('InvalidObject', `${raw.kind} ${keyOf(raw.metadata)} is malformed: ${problems.join('; ')}`);
+}

@@ -1,0 +1,89 @@
+import type { Controller } from '../contract/controller.js';
+import type { Action, EventSink, Log, Outside, PassScope, Reader, Writer } from '../contract/ports.js';
+import { Aborted, Interruption, NotAvailable, Withheld } from '../errors/interruptions.js';
+import { SyncError } from '../errors/sync-error.js';
+import { keyOf, type RawObject } from '../objects/metadata.js';
+import { Redactor } from '../support/redactor.js';
+import type { Clock } from '../time/clock.js';
+import type { Deadline } from '../timeouts/timeout.js';
+
+export interface PassPorts {
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly reader: Reader;
+  readonly writer: Writer;
+  readonly outside: Outside;
+  readonly events: EventSink;
+}
+
+export interface Cause {
+  kind: string;
+  name: string;
+  namespace?: string | undefined;
+  reason: string;
+  message: string;
+}
+
+export interface Unchecked {
+  what: string;
+  why: string;
+}
+
+/** What one pass has come to so far. Its parts share it. */
+export class PassRecord implements PassScope {
+  readonly key: string;
+  readonly now: number;
+  readonly secrets: Redactor;
+  /** The reconciled object after this pass's own writes. */
+  latest: RawObject;
+
+  readonly errors: SyncError[] = [];
+  /** The step in which each error was met, for the log. */
+  readonly steps = new Map<SyncError, string>();
+  readonly deadlines: Deadline[] = [];
+  readonly actions: Action[] = [];
+  readonly unchecked: Unchecked[] = [];
+  readonly causes: Cause[] = [];
+  pollAfter: number | undefined;
+  again = false;
+  /** A step ended for want of a fact or an effect, so what it would have reported is not known. */
+  partial = false;
+  over = false;
+
+  constructor(
+    readonly controller: Controller,
+    readonly ports: PassPorts,
+    readonly raw: RawObject,
+    readonly signal: AbortSignal,
+  ) {
+    this.key = keyOf(raw.metadata);
+    this.now = ports.clock.now();
+    this.secrets = new Redactor(controller.redact);
+    this.latest = raw;
+  }
+
+  /** Stops code that outlives its pass from acting on facts that are no longer being watched. */
+  assertRunning(): void {
+    this.signal.throwIfAborted();
+    if (this.over) throw new Aborted('the pass is over');
+  }
+
+  /** Records why a step ended early. What must end the whole pass is thrown again. */
+  absorb(thrown: unknown, step?: string): void {
+    if (thrown instanceof NotAvailable) this.addUnchecked(thrown);
+    if (thrown instanceof NotAvailable || thrown instanceof Withheld) {
+      this.partial = true;
+      return;
+    }
+    if (thrown instanceof Interruption) throw thrown;
+    const error = SyncError.from(thrown);
+    // Steps that read the same broken fact fail alike.
+    if (this.errors.some(({ reason, message }) => reason === error.reason && message === error.message)) return;
+    this.errors.push(error);
+    if (step !== undefined) this.steps.set(error, step);
+  }
+
+  private addUnchecked({ what, why }: Unchecked): void {
+    if (!this.unchecked.some((known) => known.what === what)) this.unchecked.push({ what, why });
+  }
+}
