@@ -10,7 +10,7 @@ export type { DialectName } from './conditions/dialects.js';
 export type { ConditionHandle, ConditionHandles, ReasonOf, ReportOf } from './conditions/handle.js';
 export { ConditionManager } from './conditions/manager.js';
 
-export { live, optional, watch, type Read, type Readable, type Writes } from './contract/access.js';
+export { live, optional, watch, type LiveOptions, type Read, type Readable, type Writes } from './contract/access.js';
 export { controller } from './contract/controller.js';
 export type { Controller, Health, HealthFacts, Resolved, UpstreamLease } from './contract/controller.js';
 export type { Declarations, NewObject, OwnedStatus, Pass } from './contract/pass.js';

@@ -14,6 +14,15 @@ export interface Read<R extends Resource = Resource> {
   readonly labels: Labels | undefined;
   /** Without its CRD the kind reads as empty and does not hold up readiness. It is watched once installed. */
   readonly optional: boolean;
+  /**
+   * The provider's setting that lists the namespaces where a deployment is granted this read, through a Role in each.
+   * While the setting is unset, that is the install namespace. Without this the right is granted like any other.
+   */
+  readonly namespaces?: { readonly setting: string };
+}
+
+export interface LiveOptions extends Pick<Read, 'namespaces'> {
+  readonly verbs?: readonly LiveVerb[];
 }
 
 export type Readable = Resource | Read;
@@ -42,8 +51,16 @@ export function optional<R extends Resource>(resource: R): Read<R> {
 }
 
 /** Read from the API server on every call, in any namespace. With no verbs given, by name only. */
-export function live<R extends Resource>(resource: R, ...verbs: readonly LiveVerb[]): Read<R> {
-  return { resource, source: 'live', verbs: verbs.length > 0 ? verbs : ['get'], labels: undefined, optional: false };
+export function live<R extends Resource>(resource: R, ...how: readonly LiveVerb[] | [LiveOptions]): Read<R> {
+  const { verbs = [], ...options } = typeof how[0] === 'object' ? how[0] : { verbs: how as readonly LiveVerb[] };
+  return {
+    resource,
+    source: 'live',
+    verbs: verbs.length > 0 ? verbs : ['get'],
+    labels: undefined,
+    optional: false,
+    ...options,
+  };
 }
 
 export function toRead(readable: Readable): Read {
