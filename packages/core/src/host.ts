@@ -31,7 +31,9 @@ export type { Cause, Unchecked } from './pass/record.js';
 export { bindRecordingPorts, queriesOnly } from './pass/recording.js';
 export { PASS_TIMED_OUT, PassRunner, createTaskPools, type PassResult } from './pass/runner.js';
 
+export { assertEffect, grantEffect } from './support/effect-signals.js';
 export { applyMergePatch, deepFreeze } from './support/json.js';
+export { RedactedTail } from './support/redacted-tail.js';
 export { closestMatch } from './support/text.js';
 export { oldestFirst, type TaskPool } from './tasks/task-pool.js';
 export type { CancelTimer } from './time/clock.js';

@@ -11,11 +11,13 @@ export type { ConditionHandle, ConditionHandles, ReasonOf, ReportOf } from './co
 export { ConditionManager } from './conditions/manager.js';
 
 export { live, optional, watch, type LiveOptions, type Read, type Readable, type Writes } from './contract/access.js';
+export { ApiServer, type ServerVersion } from './contract/api-server.js';
 export { controller } from './contract/controller.js';
 export type { Controller, Health, HealthFacts, Resolved, UpstreamLease } from './contract/controller.js';
 export type { Declarations, NewObject, OwnedStatus, Pass } from './contract/pass.js';
 export { Http, Log, Outside, Requeue, Watched } from './contract/ports.js';
 export type { Action, DeleteOptions, HttpOptions, HttpResponse, ListQuery } from './contract/ports.js';
+export { Processes, type ProcessEnding, type ProcessRequest, type ProcessResult } from './contract/processes.js';
 export { bind, provider, type Provider, type Service } from './contract/provider.js';
 export { settings } from './contract/settings.js';
 export type { Demo, DemoSurroundings, ObjectRef, PreparedDemo, Stage, StageCluster, Story } from './contract/story.js';

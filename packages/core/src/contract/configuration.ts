@@ -8,7 +8,9 @@ import { isJsonObject, type JsonObject } from '../support/json.js';
 import { closestMatch } from '../support/text.js';
 import { duration } from '../time/duration.js';
 import { settingOfTimeout } from '../timeouts/timeout.js';
+import { ApiServer, noApiServer } from './api-server.js';
 import type { Controller } from './controller.js';
+import { Processes, noProcesses } from './processes.js';
 import type { Provider } from './provider.js';
 
 export type Mode = 'manage' | 'shadow';
@@ -131,6 +133,9 @@ export function createProviderContainer(
   { provider, controllers, values }: ProviderConfiguration,
 ): DependencyContainer {
   const child = parent.createChildContainer();
+  // Only a host with a cluster to act on has these.
+  if (!child.isRegistered(Processes, true)) child.registerInstance(Processes, noProcesses);
+  if (!child.isRegistered(ApiServer, true)) child.registerInstance(ApiServer, noApiServer);
   if (provider.settings) child.registerInstance(provider.settings as never, new provider.settings(values as never));
   for (const { token, implementation } of provider.services)
     child.registerSingleton(token as symbol, implementation as never);

@@ -1,5 +1,6 @@
 // `pass.query`, `pass.effect` and `pass.tasks`: all that reaches beyond the cluster passes the gate here.
 import type { Action } from '../contract/ports.js';
+import { grantEffect } from '../support/effect-signals.js';
 import type { TaskPool } from '../tasks/task-pool.js';
 import type { TaskHandle, TaskRequest, TaskState } from '../tasks/task.js';
 import type { PassRecord } from './record.js';
@@ -27,7 +28,8 @@ export class PassOutside {
     this.record.assertRunning();
     this.record.actions.push(action);
     this.record.ports.outside.allowEffect(action);
-    return run(this.record.signal);
+    // A signal of its own, because queries get the pass's.
+    return run(grantEffect(AbortSignal.any([this.record.signal])));
   };
 
   /** An object keeps its place in line only by asking, or a slot would be held for one that never takes it. */

@@ -1,5 +1,7 @@
 const MASK = '***';
 
+type Match = [start: number, end: number];
+
 /** Replaces secret values, and text that matches declared patterns, with `***`. */
 export class Redactor {
   private readonly values = new Set<string>();
@@ -10,20 +12,30 @@ export class Redactor {
     for (const value of values) if (value !== '') this.values.add(value);
   }
 
-  /** Every match is found in the original text, so that masking one secret cannot leave a piece of another. */
-  readonly redact = (text: string): string => {
-    if (this.values.size === 0 && this.patterns.length === 0) return text;
-    let redacted = '';
-    let maskedUntil = -1;
-    for (const [start, end] of this.matchesIn(text).sort(([left], [right]) => left - right)) {
-      if (start > maskedUntil) redacted += text.slice(Math.max(maskedUntil, 0), start) + MASK;
-      maskedUntil = Math.max(maskedUntil, end);
-    }
-    return redacted + text.slice(Math.max(maskedUntil, 0));
-  };
+  get longestValue(): number {
+    return Math.max(0, ...[...this.values].map(({ length }) => length));
+  }
 
-  private matchesIn(text: string): [start: number, end: number][] {
-    const matches: [number, number][] = [];
+  /** Every match is found in the original text, so that masking one secret cannot leave a piece of another. */
+  readonly redact = (text: string): string =>
+    this.values.size === 0 && this.patterns.length === 0 ? text : mask(text, this.matchesIn(text), 0);
+
+  /** `text` from the offset `from` on. With `cutShort`, the beginning of a value at its very end is masked too. */
+  redactExcerpt(text: string, { from, cutShort }: { from: number; cutShort: boolean }): string {
+    return mask(text, [...this.matchesIn(text), ...(cutShort ? this.beginningsAtEndOf(text) : [])], from);
+  }
+
+  private beginningsAtEndOf(text: string): Match[] {
+    const values = [...this.values];
+    for (let start = Math.max(0, text.length - this.longestValue); start < text.length; start++) {
+      const rest = text.slice(start);
+      if (values.some((value) => value.startsWith(rest))) return [[start, text.length]];
+    }
+    return [];
+  }
+
+  private matchesIn(text: string): Match[] {
+    const matches: Match[] = [];
     for (const value of this.values) {
       for (let at = text.indexOf(value); at !== -1; at = text.indexOf(value, at + 1)) {
         matches.push([at, at + value.length]);
@@ -36,4 +48,15 @@ export class Redactor {
     }
     return matches;
   }
+}
+
+function mask(text: string, matches: Match[], from: number): string {
+  let masked = '';
+  let maskedUntil = -1;
+  for (const [start, end] of matches.sort(([left], [right]) => left - right)) {
+    if (end <= from) continue;
+    if (start > maskedUntil) masked += text.slice(Math.max(maskedUntil, from), start) + MASK;
+    maskedUntil = Math.max(maskedUntil, end);
+  }
+  return masked + text.slice(Math.max(maskedUntil, from));
 }

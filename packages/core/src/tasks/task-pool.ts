@@ -1,6 +1,7 @@
 import { Aborted } from '../errors/interruptions.js';
 import { SyncError } from '../errors/sync-error.js';
 import { keyOf, type ObjectMeta } from '../objects/metadata.js';
+import { grantEffect } from '../support/effect-signals.js';
 import { compareText } from '../support/text.js';
 import type { Clock } from '../time/clock.js';
 import { formatDuration } from '../time/duration.js';
@@ -105,6 +106,7 @@ export class TaskPool {
     const cancelTimer = this.clock.setTimer(timeout, () => {
       run.abort.abort(overdue);
     });
+    if (this.declaration.access === 'effect') grantEffect(run.abort.signal);
     try {
       const result = await request.run(run.abort.signal);
       run.state = { phase: 'done', action, result, endedAt: this.clock.now() };
