@@ -20,6 +20,7 @@ export { KIND_NOT_INSTALLED, errorOfAnswer, errorOfNetwork, hasReason, type ApiA
 export { Aborted, Conflict, Withheld } from './errors/interruptions.js';
 export { PANIC } from './errors/sync-error.js';
 
+export { crdOf, crdsOf, resourcesOf, type CustomResourceDefinition } from './objects/crd.js';
 export { nameOfKey } from './objects/metadata.js';
 export { fieldsMatch, metadataMatches, selectObjects } from './objects/query.js';
 export { ownsConditions, ownsStatus, type ApiKind } from './objects/resource.js';

@@ -25,6 +25,7 @@ export interface Resource<
   readonly group: string;
   readonly shortNames: readonly string[];
   readonly statusSubresource: boolean;
+  readonly suppliesCrd: boolean;
   readonly owns: readonly Owned[];
   readonly observedGeneration: boolean;
   readonly conditionsChangedAt: string | undefined;
@@ -48,6 +49,8 @@ export interface ResourceOptions<Spec, Status, Fields, Conditions, Owned> {
   fields?: Fields;
   /** False if the status is written with the object. */
   statusSubresource?: boolean;
+  /** No upstream release supplies the CRD, so a deployment needs the one generated from this declaration. */
+  suppliesCrd?: boolean;
   /** The status fields that the controller writes. All others are left as they are. */
   owns?: readonly Owned[];
   /** `metav1` by default. */
@@ -95,6 +98,7 @@ export function resource<
     shortNames: options.shortNames ?? [],
     namespaced: options.scope !== 'Cluster',
     statusSubresource: options.statusSubresource ?? true,
+    suppliesCrd: options.suppliesCrd ?? false,
     owns: options.owns ?? [],
     observedGeneration: options.observedGeneration ?? false,
     conditionsChangedAt: options.conditionsChangedAt,

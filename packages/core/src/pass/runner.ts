@@ -61,18 +61,19 @@ export class PassRunner {
   constructor(
     private readonly controller: Controller,
     private readonly configuration: ProviderConfiguration,
-    container: DependencyContainer,
+    /** `services` is the provider's container: a service must not capture the ports of one controller or mode. */
+    { ports, services }: { ports: DependencyContainer; services: DependencyContainer },
     private readonly pools: ReadonlyMap<string, TaskPool>,
   ) {
     this.ports = {
-      clock: resolve(container, Clock),
-      log: resolve(container, Log),
-      reader: resolve(container, Reader),
-      writer: resolve(container, Writer),
-      outside: resolve(container, Outside),
-      events: resolve(container, EventSink),
+      clock: resolve(ports, Clock),
+      log: resolve(ports, Log),
+      reader: resolve(ports, Reader),
+      writer: resolve(ports, Writer),
+      outside: resolve(ports, Outside),
+      events: resolve(ports, EventSink),
     };
-    for (const [name, needed] of Object.entries(controller.needs)) this.services[name] = resolve(container, needed);
+    for (const [name, needed] of Object.entries(controller.needs)) this.services[name] = resolve(services, needed);
   }
 
   /** Never rejects. `signal` ends the pass with nothing more written. */

@@ -1,0 +1,126 @@
+import {
+  keyOf,
+  type LabelSelector,
+  type ObjectMeta,
+  type ObjectName,
+  type RawObject,
+  type Resource,
+} from '@telltale/core';
+import { formatSelector, type ApiKind } from '@telltale/core/host';
+import type { CallOptions } from '../cluster/api-client.js';
+import { Feed, type FeedDependencies } from './feed.js';
+import type { Replica, Scope } from './replica.js';
+import { Store } from './store.js';
+import { View } from './view.js';
+
+export interface ViewOptions {
+  selector?: LabelSelector | undefined;
+  optional?: boolean;
+  /** Keep every field, as for the objects that are reconciled. */
+  raw?: boolean;
+  /** Only objects of this name, in every namespace whatever the cache is limited to. */
+  everywhereNamed?: string;
+}
+
+/** One watch for each kind and scope, shared by all who declare it. Declare every view before `run`. */
+export class Cache {
+  private readonly feeds = new Map<string, Feed>();
+  private readonly replicasByKind = new Map<string, Replica[]>();
+  private readonly stores = new Map<Resource, Map<string, Store>>();
+  private readonly stateListeners = new Set<() => void>();
+  private storeCount = 0;
+
+  constructor(
+    private readonly dependencies: FeedDependencies,
+    private readonly namespaces: readonly string[],
+  ) {}
+
+  view(
+    resource: Resource,
+    { selector = {}, optional = false, raw = false, everywhereNamed: name }: ViewOptions = {},
+  ): View {
+    const limited = resource.namespaced && name === undefined && this.namespaces.length > 0;
+    const namespaces = limited ? [...new Set(this.namespaces)] : [undefined];
+    const feeds = namespaces.map((namespace) => this.feedFor(resource, { namespace, selector, name }));
+    for (const feed of feeds) feed.required ||= !optional;
+
+    const variants = this.stores.get(resource) ?? new Map<string, Store>();
+    const variant = JSON.stringify([formatSelector(selector), raw, name]);
+    let store = variants.get(variant);
+    if (!store) {
+      store = new Store(resource, this.storeCount++, raw);
+      this.stores.set(resource, variants.set(variant, store));
+      for (const { replica } of feeds) replica.stores.push(store);
+    }
+    return new View(store, selector, feeds, optional);
+  }
+
+  /** Resolves when `signal` has aborted and every watch has ended. */
+  async run(signal: AbortSignal): Promise<void> {
+    await Promise.all([...this.feeds.values()].map((feed) => feed.run(signal)));
+  }
+
+  /** Resolves once all of `views` can be read, or `signal` aborts. */
+  async whenSynced(views: readonly View[], signal: AbortSignal): Promise<void> {
+    let check: () => void = () => undefined;
+    await new Promise<void>((resolve) => {
+      check = (): void => {
+        if (signal.aborted || views.every(({ unready }) => unready === undefined)) resolve();
+      };
+      this.stateListeners.add(check);
+      signal.addEventListener('abort', check);
+      check();
+    });
+    this.stateListeners.delete(check);
+    signal.removeEventListener('abort', check);
+  }
+
+  watches(kind: ApiKind): boolean {
+    return this.replicasOf(kind).length > 0;
+  }
+
+  /** Takes in the reply to a write. An object whose deletion nothing holds up any more is gone. */
+  overlay(kind: ApiKind, object: RawObject): void {
+    if (isFinallyDeleted(object)) this.forget(kind, object.metadata);
+    else for (const replica of this.replicasOf(kind)) replica.overlay(object);
+  }
+
+  forget(kind: ApiKind, metadata: ObjectMeta): void {
+    for (const replica of this.replicasOf(kind)) replica.forget(metadata);
+  }
+
+  /** Reads an object live, and brings the cache up to what was read. */
+  async refresh(kind: ApiKind, name: ObjectName, options: CallOptions): Promise<RawObject | undefined> {
+    const knownBefore = this.replicasOf(kind).map((replica) => replica.known(keyOf(name)));
+    const object = await this.dependencies.api.get(kind, name, options);
+    if (object) this.overlay(kind, object);
+    else for (const known of knownBefore) if (known) this.forget(kind, known);
+    return object;
+  }
+
+  private replicasOf({ apiVersion, plural }: ApiKind): readonly Replica[] {
+    return this.replicasByKind.get(`${apiVersion}/${plural}`) ?? [];
+  }
+
+  private feedFor(kind: ApiKind, scope: Scope): Feed {
+    const kindKey = `${kind.apiVersion}/${kind.plural}`;
+    const key = JSON.stringify([kindKey, scope.namespace, formatSelector(scope.selector), scope.name]);
+    let feed = this.feeds.get(key);
+    if (!feed) {
+      feed = new Feed(kind, scope, this.dependencies, () => {
+        for (const listener of this.stateListeners) listener();
+      });
+      this.feeds.set(key, feed);
+      this.replicasByKind.set(kindKey, [...this.replicasOf(kind), feed.replica]);
+    }
+    return feed;
+  }
+}
+
+function isFinallyDeleted({ kind, metadata }: RawObject): boolean {
+  const { deletionTimestamp, finalizers, deletionGracePeriodSeconds } = metadata as ObjectMeta & {
+    deletionGracePeriodSeconds?: number;
+  };
+  // A namespace has more finalizers in its spec.
+  return Boolean(deletionTimestamp) && !finalizers?.length && !deletionGracePeriodSeconds && kind !== 'Namespace';
+}

@@ -1,0 +1,168 @@
+import { Interruption, SECOND, SyncError, isJsonObject, keyOf } from '@telltale/core';
+import type { DeleteOptions, JsonObject, KubeObject, ObjectName, RawObject } from '@telltale/core';
+import { errorOfAnswer, errorOfNetwork, hasReason, type ApiKind } from '@telltale/core/host';
+import type { ApiRequest, Transport } from './transport.js';
+
+export type CallOptions = Pick<ApiRequest, 'signal' | 'timeout' | 'beforeSend'>;
+
+export interface Selection {
+  namespace?: string | undefined;
+  labelSelector?: string | undefined;
+  fieldSelector?: string | undefined;
+}
+
+export interface Page {
+  items: RawObject[];
+  resourceVersion: string;
+}
+
+export interface WatchEvent {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  object: RawObject;
+}
+
+interface ListBody {
+  items: RawObject[] | null;
+  metadata: { resourceVersion: string; continue?: string };
+}
+
+const PAGE_SIZE = 500;
+const SHORTEST_WATCH_SECONDS = 8;
+const LONGEST_WATCH_SECONDS = 12;
+const WATCH_GRACE = 3 * SECOND;
+
+/** The Kubernetes API on plain JSON, without `managedFields`. Failures are sync errors or conflicts. */
+export class ApiClient {
+  constructor(private readonly transport: Transport) {}
+
+  /** Any other request. `attempt` starts the message of an error, as in "evicting Pod a/b". */
+  async call(attempt: string, request: ApiRequest): Promise<unknown> {
+    const answer = await this.transport.send(request).catch((error: unknown) => {
+      request.signal.throwIfAborted();
+      throw error instanceof SyncError || error instanceof Interruption ? error : errorOfNetwork(attempt, error);
+    });
+    if (answer.code < 200 || answer.code >= 300) throw errorOfAnswer(attempt, answer);
+    if (request.onLine || isJsonObject(answer.body)) return answer.body;
+    throw SyncError.transient(
+      'ApiUnavailable',
+      `${attempt}: the answer is not JSON; is the server a Kubernetes API server?`,
+    );
+  }
+
+  get(kind: ApiKind, name: ObjectName, options: CallOptions): Promise<RawObject | undefined> {
+    // Such a name would address the collection or another path, and no object can have it.
+    if (['', '.', '..'].includes(name.name) || /[/%]/.test(name.name)) return Promise.resolve(undefined);
+    return this.object('reading', kind, name, { ...options, method: 'GET', path: objectPath(kind, name) }).catch(
+      unlessGone,
+    );
+  }
+
+  async *list(kind: ApiKind, { namespace, ...selectors }: Selection, options: CallOptions): AsyncGenerator<Page> {
+    let next: string | undefined;
+    do {
+      const path = collectionPath(kind, namespace) + queryOf({ ...selectors, limit: PAGE_SIZE, continue: next });
+      const { items, metadata } = (await this.call(`listing ${kind.plural}`, {
+        ...options,
+        method: 'GET',
+        path,
+      })) as ListBody;
+      yield { items: (items ?? []).map((item) => tidy(kind, item)), resourceVersion: metadata.resourceVersion };
+      next = metadata.continue;
+    } while (next);
+  }
+
+  /** One short watch, which the server ends. One that it does not end in time has gone silent, and is abandoned. */
+  async watch(
+    kind: ApiKind,
+    { namespace, ...selectors }: Selection,
+    resourceVersion: string,
+    onEvent: (event: WatchEvent) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const attempt = `watching ${kind.plural}`;
+    const timeoutSeconds =
+      SHORTEST_WATCH_SECONDS + Math.round(Math.random() * (LONGEST_WATCH_SECONDS - SHORTEST_WATCH_SECONDS));
+    const query = queryOf({
+      ...selectors,
+      watch: 'true',
+      allowWatchBookmarks: 'true',
+      resourceVersion,
+      timeoutSeconds,
+    });
+    const onLine = (line: string): void => {
+      const event = JSON.parse(line) as WatchEvent | { type: 'ERROR'; object: { code: number } };
+      if (event.type === 'ERROR') throw errorOfAnswer(attempt, { code: event.object.code, body: event.object });
+      onEvent({ type: event.type, object: tidy(kind, event.object) });
+    };
+    const timeout = timeoutSeconds * SECOND + WATCH_GRACE;
+    await this.call(attempt, { method: 'GET', path: collectionPath(kind, namespace) + query, signal, timeout, onLine });
+  }
+
+  create(kind: ApiKind, object: JsonObject, options: CallOptions): Promise<RawObject> {
+    const name = object.metadata as ObjectName;
+    return this.object('creating', kind, name, {
+      ...options,
+      method: 'POST',
+      path: collectionPath(kind, name.namespace),
+      body: object,
+    });
+  }
+
+  /** A JSON merge patch. Undefined if the object is gone. */
+  patch(
+    kind: ApiKind,
+    name: ObjectName,
+    patch: JsonObject,
+    options: CallOptions & { status?: boolean },
+  ): Promise<RawObject | undefined> {
+    const path = objectPath(kind, name) + (options.status ? '/status' : '');
+    const verb = options.status ? 'writing the status of' : 'patching';
+    return this.object(verb, kind, name, { ...options, method: 'PATCH', path, body: patch }).catch(unlessGone);
+  }
+
+  /** Deletes the object with this UID. Returns what the server last said of it, if anything. */
+  async delete(
+    kind: ApiKind,
+    { metadata }: KubeObject,
+    how: DeleteOptions,
+    options: CallOptions,
+  ): Promise<RawObject | undefined> {
+    const { unchanged, ...rest } = how;
+    const preconditions = { uid: metadata.uid, resourceVersion: unchanged ? metadata.resourceVersion : undefined };
+    const body = { apiVersion: 'v1', kind: 'DeleteOptions', preconditions, ...rest };
+    const request: ApiRequest = { ...options, method: 'DELETE', path: objectPath(kind, metadata), body };
+    const reply = (await this.call(`deleting ${kind.kind} ${keyOf(metadata)}`, request).catch(unlessGone)) as
+      RawObject | undefined;
+    return reply && reply.kind !== 'Status' ? tidy(kind, reply) : undefined;
+  }
+
+  private async object(verb: string, kind: ApiKind, name: ObjectName, request: ApiRequest): Promise<RawObject> {
+    return tidy(kind, (await this.call(`${verb} ${kind.kind} ${keyOf(name)}`, request)) as RawObject);
+  }
+}
+
+export function collectionPath({ apiVersion, plural, namespaced }: ApiKind, namespace?: string): string {
+  const scope = namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}${scope}/${plural}`;
+}
+
+export function objectPath(kind: ApiKind, { name, namespace }: ObjectName): string {
+  return `${collectionPath(kind, namespace)}/${encodeURIComponent(name)}`;
+}
+
+function queryOf(parameters: Record<string, string | number | undefined>): string {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined && value !== '');
+  return `?${given.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`).join('&')}`;
+}
+
+/** The server leaves the kind out of the listed items of built-in kinds. */
+function tidy({ apiVersion, kind }: ApiKind, object: RawObject): RawObject {
+  // A copy, since V8 keeps an object from which a key was deleted in a larger form.
+  const { managedFields, ...metadata } = object.metadata as RawObject['metadata'] & { managedFields?: unknown };
+  return Object.assign(object, { apiVersion, kind, metadata });
+}
+
+function unlessGone(error: unknown): undefined {
+  if (hasReason(error, 'NotFound')) return undefined;
+  throw error;
+}

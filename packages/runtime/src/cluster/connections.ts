@@ -1,0 +1,54 @@
+import { Agent as PlainAgent } from 'node:http';
+import { Agent as TlsAgent } from 'node:https';
+import { MINUTE } from '@telltale/core';
+import type { Credentials } from './credentials.js';
+
+/** Watches have sockets of their own, so that dropping the others after a timeout does not end them. */
+export type Lane = 'requests' | 'watches';
+
+/** Keep-alive sockets to one server. Their number is not limited, so no request ever queues behind another. */
+export class Connections {
+  private readonly agents = new Map<Lane, PlainAgent>();
+  private readonly retired = new Set<PlainAgent>();
+  private credentials: Credentials | undefined;
+
+  constructor(private readonly secure: boolean) {}
+
+  agentFor(lane: Lane, credentials: Credentials): PlainAgent {
+    if (credentials !== this.credentials) this.adopt(credentials);
+    if (credentials.proxyAgent) return credentials.proxyAgent;
+    let agent = this.agents.get(lane);
+    if (!agent) {
+      // The timeout closes idle sockets before the server or a load balancer does.
+      const options = { keepAlive: true, timeout: MINUTE / 2 };
+      agent = this.secure ? new TlsAgent({ ...options, ...credentials.tls }) : new PlainAgent(options);
+      this.agents.set(lane, agent);
+    }
+    return agent;
+  }
+
+  /** When one socket has gone silent, the idle ones beside it probably have too. */
+  dropIdle(): void {
+    for (const agent of this.agents.values()) {
+      for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
+    }
+  }
+
+  dropAll(): void {
+    for (const agent of [...this.agents.values(), ...this.retired]) agent.destroy();
+    this.retired.clear();
+    this.credentials?.proxyAgent?.destroy();
+  }
+
+  /** New certificates need new sockets. Requests under way finish on the old ones. */
+  private adopt(credentials: Credentials): void {
+    const fingerprint = (of: Credentials | undefined): string => JSON.stringify(of?.tls ?? null);
+    if (fingerprint(credentials) !== fingerprint(this.credentials)) {
+      this.dropIdle();
+      this.retired.clear();
+      for (const agent of this.agents.values()) this.retired.add(agent);
+      this.agents.clear();
+    }
+    this.credentials = credentials;
+  }
+}

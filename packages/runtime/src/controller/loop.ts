@@ -1,0 +1,210 @@
+import { setMaxListeners } from 'node:events';
+import { HOUR, SECOND, TimeoutScheduler, keyOf, messageOf, sleep } from '@telltale/core';
+import type { Clock, Controller, Log, RawObject } from '@telltale/core';
+import { Aborted, oldestFirst } from '@telltale/core/host';
+import type { CancelTimer, Mode, PassResult, PassRunner, TaskPool } from '@telltale/core/host';
+import type { Change } from '../cache/store.js';
+import type { CacheReader } from '../ports/cache-reader.js';
+import type { OwnEchoes } from './own-echoes.js';
+import { Retries } from './retries.js';
+import { ShadowReport } from './shadow-report.js';
+import type { Subscriptions } from './subscriptions.js';
+import { WorkQueue, type Priority, type Work } from './work-queue.js';
+
+const RESYNC_EVERY = 10 * HOUR;
+const SHUTDOWN_GRACE = 25 * SECOND;
+const OUTCOME_RETRY = SECOND / 2;
+
+export interface LoopParts {
+  readonly controller: Controller;
+  readonly runners: Readonly<Record<Mode, PassRunner>>;
+  readonly pools: readonly TaskPool[];
+  readonly reader: CacheReader;
+  readonly subscriptions: Subscriptions;
+  readonly echoes: OwnEchoes;
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly onPass: (result: PassResult, mode: Mode) => void;
+}
+
+/** One stretch of time in one mode. Its signal ends the passes that began in it. */
+interface Term {
+  readonly mode: Mode;
+  readonly abort: AbortController;
+  readonly shadow: ShadowReport | undefined;
+}
+
+/** Decides when one controller's passes run: on changes, deadlines, retries and resyncs. */
+export class ControllerLoop {
+  private readonly queue = new WorkQueue();
+  private readonly scheduler: TimeoutScheduler;
+  private readonly retries: Retries;
+  private readonly passes = new Set<Promise<void>>();
+  private term: Term | undefined;
+  private draining = false;
+  private pumpIsDue = false;
+  private cancelResync: CancelTimer | undefined;
+
+  constructor(private readonly parts: LoopParts) {
+    this.retries = new Retries(parts.controller.backoff);
+    this.scheduler = new TimeoutScheduler(parts.clock, (key, cause) => {
+      this.wake(key, cause === 'deadline' ? 'deadline' : 'change', cause);
+    });
+    const { reader, echoes } = parts;
+    for (const store of new Set(reader.views.map((view) => view.store))) {
+      store.subscribe((change) => {
+        if (this.term)
+          echoes.unlessEcho(change, () => {
+            this.onChange(change, store === reader.primary.store, store.resource.kind);
+          });
+      });
+    }
+  }
+
+  /** Undefined while it does not run. */
+  get mode(): Mode | undefined {
+    return this.term?.mode;
+  }
+
+  /** Starts, or changes mode. Every object gets a pass. */
+  run(mode: Mode): void {
+    if (this.draining || this.term?.mode === mode) return;
+    void this.halt();
+    const abort = new AbortController();
+    setMaxListeners(0, abort.signal);
+    const shadow = mode === 'shadow' ? new ShadowReport(this.parts.controller, this.parts.log) : undefined;
+    this.term = { mode, abort, shadow };
+    this.resync('start');
+  }
+
+  /** Aborts passes and tasks, so that nothing more is written, and resolves when they have ended. */
+  async halt(): Promise<void> {
+    this.term?.abort.abort(new Aborted('the controller stopped'));
+    this.term = undefined;
+    this.cancelResync?.();
+    this.queue.clear();
+    this.scheduler.cancelAll();
+    await Promise.all([...this.passes, ...this.parts.pools.map((pool) => pool.cancelAll())]);
+  }
+
+  /** Takes no new keys, lets running passes and effects that must not repeat end, and has their outcomes stored. */
+  async drain(): Promise<void> {
+    this.draining = true;
+    const tasksEnded = Promise.all(this.parts.pools.map((pool) => pool.close()));
+    await this.withinGrace(() => Promise.all(this.passes));
+    await tasksEnded;
+    await this.withinGrace((signal) => this.storeOutcomes(signal));
+    await this.halt();
+  }
+
+  wake(key: string, priority: Priority, trigger: string): void {
+    if (!this.term || (this.draining && !this.unstoredOutcomes().includes(key))) return;
+    this.queue.add({ key, priority, trigger });
+    // Not at once: the cache may be halfway through handing one change to its stores.
+    if (!this.pumpIsDue) queueMicrotask(this.pump);
+    this.pumpIsDue = true;
+  }
+
+  /** Oldest first, so that old objects are also first in line for tasks. */
+  wakeAll(priority: Priority, trigger: string): void {
+    const objects = [...this.parts.reader.primary.store.all()].map(({ metadata }) => metadata);
+    for (const metadata of objects.sort(oldestFirst)) this.wake(keyOf(metadata), priority, trigger);
+  }
+
+  private resync(trigger: string): void {
+    this.wakeAll('background', trigger);
+    this.cancelResync = this.parts.clock.setTimer(RESYNC_EVERY, () => {
+      this.resync('resync');
+    });
+  }
+
+  private onChange({ key, previous, next, topics }: Change, isPrimary: boolean, kind: string): void {
+    const trigger = `${kind} ${key}`;
+    if (isPrimary) {
+      const goneUid = previous?.metadata.uid === next?.metadata.uid ? undefined : previous?.metadata.uid;
+      if (goneUid !== undefined) for (const pool of this.parts.pools) void pool.cancel(goneUid);
+      this.wake(key, 'change', trigger);
+    }
+    for (const topic of topics) {
+      for (const reader of this.parts.subscriptions.readersOf(topic)) this.wake(reader, 'change', trigger);
+    }
+  }
+
+  private readonly pump = (): void => {
+    this.pumpIsDue = false;
+    while (this.term && this.queue.active < this.parts.controller.workers) {
+      const work = this.queue.take();
+      if (!work) return;
+      if (this.draining && !this.unstoredOutcomes().includes(work.key)) this.queue.done(work.key);
+      else this.begin(work, this.term);
+    }
+  };
+
+  private begin(work: Work, term: Term): void {
+    const pass = this.process(work, term)
+      .catch((error: unknown) => {
+        if (term.abort.signal.aborted) return;
+        this.parts.log.error(`A pass could not run: ${messageOf(error)}`, { object: work.key });
+        this.scheduler.schedule(work.key, {
+          now: this.parts.clock.now(),
+          deadlines: [],
+          delay: 5 * SECOND,
+          failed: true,
+        });
+      })
+      .then(() => {
+        this.parts.subscriptions.settle(work.key);
+        this.passes.delete(pass);
+        this.queue.done(work.key);
+        // Passes that find nothing to do never wait for I/O. Thousands in a row would starve timers and watches.
+        if (!this.pumpIsDue) setImmediate(this.pump);
+        this.pumpIsDue = true;
+      });
+    this.passes.add(pass);
+  }
+
+  private async process({ key, trigger }: Work, { mode, abort: { signal }, shadow }: Term): Promise<void> {
+    const { reader, runners, log, onPass } = this.parts;
+    const raw: RawObject | undefined = await reader.reconciled({ key, signal });
+    if (raw) log.debug('Running a pass', { object: key, trigger });
+    const result = raw && (await runners[mode].run(raw, signal));
+    if (signal.aborted || result?.outcome === 'aborted') return;
+    if (!result || result.outcome === 'gone') {
+      this.scheduler.cancel(key);
+      this.retries.forget(key);
+      shadow?.forget(key);
+    } else {
+      shadow?.note(key, result);
+      this.planNext(key, result, mode);
+    }
+    if (result) onPass(result, mode);
+  }
+
+  private planNext(key: string, result: PassResult, mode: Mode): void {
+    const { now, outcome, errors, again } = result;
+    const delay = this.retries.delayAfter(key, result);
+    const deadlines = result.deadlines.map(({ at }) => at);
+    this.scheduler.schedule(key, { now, deadlines, delay, failed: outcome === 'conflict' || errors.length > 0 });
+    // A recorded write changes nothing, so in shadow the next pass would only ask again.
+    if (again && mode === 'manage' && outcome === 'finished' && !errors.some(({ kind }) => kind === 'transient')) {
+      this.wake(key, 'change', 'again');
+    }
+  }
+
+  private unstoredOutcomes(): string[] {
+    return this.parts.pools.flatMap((pool) => pool.unacknowledged());
+  }
+
+  private async storeOutcomes(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted && this.term && (this.passes.size > 0 || this.unstoredOutcomes().length > 0)) {
+      for (const key of this.unstoredOutcomes()) this.wake(key, 'change', 'shutdown');
+      await sleep(this.parts.clock, OUTCOME_RETRY, signal);
+    }
+  }
+
+  private async withinGrace(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+    const over = new AbortController();
+    await Promise.race([work(over.signal), sleep(this.parts.clock, SHUTDOWN_GRACE, over.signal)]);
+    over.abort();
+  }
+}

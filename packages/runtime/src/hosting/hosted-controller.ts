@@ -1,0 +1,85 @@
+import { Log, Outside, type Controller, type DependencyContainer } from '@telltale/core';
+import { EventSink, PassRunner, Reader, Writer, bindRecordingPorts, createTaskPools } from '@telltale/core/host';
+import type { Mode, ProviderConfiguration } from '@telltale/core/host';
+import type { View } from '../cache/view.js';
+import { ControllerLoop } from '../controller/loop.js';
+import { OwnEchoes } from '../controller/own-echoes.js';
+import { Subscriptions } from '../controller/subscriptions.js';
+import { ActingWriter } from '../ports/acting-writer.js';
+import { CacheReader } from '../ports/cache-reader.js';
+import { EventRecorder } from '../ports/event-recorder.js';
+import type { Logger } from './logger.js';
+import type { Surroundings } from './surroundings.js';
+import { UpstreamGuard } from './upstream-guard.js';
+
+const everythingAllowed: Outside = { allowQuery: (): void => undefined, allowEffect: (): void => undefined };
+
+/** One controller with both bindings of its ports, acting and recording, and the rule for choosing between them. */
+export class HostedController {
+  readonly loop: ControllerLoop;
+  readonly events: EventRecorder;
+  private readonly reader: CacheReader;
+  private readonly guard: UpstreamGuard | undefined;
+
+  constructor(
+    name: string,
+    readonly controller: Controller,
+    private readonly configuration: ProviderConfiguration,
+    providerContainer: DependencyContainer,
+    private readonly log: Logger,
+    private readonly surroundings: Surroundings,
+  ) {
+    const { api, cache, clock, selector, signal, onPass } = surroundings;
+    const subscriptions = new Subscriptions();
+    const echoes = new OwnEchoes();
+    this.reader = new CacheReader(controller, selector, cache, api, subscriptions);
+    this.events = new EventRecorder(name, api, clock, log, { signal });
+
+    const pools = createTaskPools(controller, configuration, clock, (key) => {
+      this.loop.wake(key, 'change', 'task');
+    });
+    const runnerIn = (mode: Mode): PassRunner => {
+      const ports = providerContainer.createChildContainer();
+      ports.registerInstance<Log>(Log, log).registerInstance<Reader>(Reader, this.reader);
+      if (mode === 'shadow') {
+        bindRecordingPorts(ports);
+      } else {
+        ports.registerInstance<Writer>(Writer, new ActingWriter(api, cache, echoes));
+        ports.registerInstance<EventSink>(EventSink, this.events).registerInstance(Outside, everythingAllowed);
+      }
+      return new PassRunner(controller, configuration, { ports, services: providerContainer }, pools);
+    };
+    this.loop = new ControllerLoop({
+      controller,
+      runners: { manage: runnerIn('manage'), shadow: runnerIn('shadow') },
+      pools: [...pools.values()],
+      reader: this.reader,
+      subscriptions,
+      echoes,
+      clock,
+      log,
+      onPass: (result, mode): void =>
+        onPass?.({ provider: configuration.provider.name, controller: name, mode, result }),
+    });
+
+    const lease = controller.upstreamLease;
+    const overridden = lease?.unlessSetting !== undefined && configuration.values[lease.unlessSetting] === true;
+    if (lease && !overridden && configuration.mode === 'manage') {
+      this.guard = new UpstreamGuard({ lease, takeOverAfter: configuration.takeOverAfter, cache, api, clock, log });
+    }
+  }
+
+  /** All of these must have synced before `start`. */
+  get views(): View[] {
+    return this.guard ? [...this.reader.views, this.guard.view] : this.reader.views;
+  }
+
+  start(): void {
+    const applyMode = (): void => {
+      this.loop.run(this.guard?.yielding ? 'shadow' : this.configuration.mode);
+    };
+    this.guard?.start(this.surroundings.signal, applyMode);
+    applyMode();
+    this.log.info('The controller has started', { kind: this.controller.resource.kind, mode: this.loop.mode });
+  }
+}

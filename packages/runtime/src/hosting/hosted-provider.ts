@@ -1,0 +1,137 @@
+import {
+  Clock,
+  ConfigurationError,
+  Http,
+  Log,
+  Outside,
+  Requeue,
+  SECOND,
+  Watched,
+  backoffDelay,
+  keyOf,
+  messageOf,
+  sleep,
+} from '@telltale/core';
+import type { DependencyContainer, ObjectName, ObjectOf, Resource, Service } from '@telltale/core';
+import { queriesOnly, resolve, type ProviderConfiguration } from '@telltale/core/host';
+import type { Store } from '../cache/store.js';
+import type { View } from '../cache/view.js';
+import { NodeHttp } from '../ports/http.js';
+import { HostedController } from './hosted-controller.js';
+import type { Logger } from './logger.js';
+import type { Surroundings } from './surroundings.js';
+
+/** A provider as the composition root hands it over: its settings, and a container with its services. */
+export interface ComposedProvider {
+  readonly configuration: ProviderConfiguration;
+  readonly container: DependencyContainer;
+}
+
+const SERVICE_RETRY = { base: SECOND, max: 30 * SECOND };
+
+/** One provider's life: caches sync, then services start, then controllers. It never waits for another provider. */
+export class HostedProvider {
+  private readonly name: string;
+  private readonly controllers: HostedController[];
+  private readonly services: Service[];
+  private readonly startedServices: Service[] = [];
+  private waitingFor: string | undefined = 'its services are starting';
+
+  constructor(
+    { configuration, container }: ComposedProvider,
+    private readonly log: Logger,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.name = configuration.provider.name;
+    this.bindPorts(container);
+    this.controllers = Object.entries(configuration.controllers).map(
+      ([name, controller]) =>
+        new HostedController(name, controller, configuration, container, log.child({ controller: name }), surroundings),
+    );
+    this.services = configuration.provider.services.map(({ token }) => resolve(container, token) as Service);
+  }
+
+  /** Why it is not ready; empty if it is. */
+  unready(): string[] {
+    const reasons = new Set(this.views.map((view) => view.unready).filter((reason) => reason !== undefined));
+    if (reasons.size === 0 && this.waitingFor !== undefined) reasons.add(this.waitingFor);
+    return [...reasons].map((reason) => `${this.name}: ${reason}`);
+  }
+
+  /** Resolves once it runs, or `signal` has aborted. Rejects only for a `ConfigurationError` of a service. */
+  async start(signal: AbortSignal): Promise<void> {
+    await this.surroundings.cache.whenSynced(this.views, signal);
+    await Promise.all(this.services.map((service) => this.startService(service, signal)));
+    if (signal.aborted) return;
+    for (const controller of this.controllers) controller.start();
+    this.waitingFor = undefined;
+  }
+
+  async drain(): Promise<void> {
+    await Promise.all(this.controllers.map(({ loop }) => loop.drain()));
+  }
+
+  async flushEvents(): Promise<void> {
+    await Promise.all(this.controllers.map(({ events }) => events.flush()));
+  }
+
+  /** Ends passes and tasks at once, then the services. */
+  async halt(): Promise<void> {
+    await Promise.all(this.controllers.map(({ loop }) => loop.halt()));
+    for (const service of this.startedServices.splice(0).reverse()) {
+      try {
+        await service.stop?.();
+      } catch (error) {
+        this.log.error(`${service.constructor.name} did not stop cleanly: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  private get views(): View[] {
+    return this.controllers.flatMap(({ views }) => views);
+  }
+
+  private async startService(service: Service, signal: AbortSignal): Promise<void> {
+    for (let failures = 1; !signal.aborted; failures++) {
+      try {
+        if (failures === 1) this.startedServices.push(service);
+        await service.start?.(signal);
+        return;
+      } catch (error) {
+        if (error instanceof ConfigurationError) throw error;
+        this.waitingFor = `${service.constructor.name} could not start: ${messageOf(error)}`;
+        this.log.error(`${this.waitingFor}; retrying`);
+        await sleep(this.surroundings.clock, backoffDelay(failures, SERVICE_RETRY), signal);
+      }
+    }
+  }
+
+  /** The ports of services. They outlive changes of mode, so they can query but never act. */
+  private bindPorts(container: DependencyContainer): void {
+    const controllersOf = (resource: Resource): HostedController[] =>
+      this.controllers.filter(({ controller }) => controller.resource === resource);
+    const storeOf = (resource: Resource): Store => {
+      const view = this.views.find(({ store }) => store.resource === resource);
+      if (!view) throw new TypeError(`No running controller of ${this.name} watches ${resource.plural}`);
+      return view.store;
+    };
+    container
+      .registerInstance(Clock, this.surroundings.clock)
+      .registerInstance<Log>(Log, this.log)
+      .registerInstance(Outside, queriesOnly);
+    if (!container.isRegistered(Http, true)) container.registerSingleton(Http, NodeHttp);
+    container.registerInstance<Requeue>(Requeue, {
+      all(resource: Resource): void {
+        for (const { loop } of controllersOf(resource)) loop.wakeAll('change', 'service');
+      },
+      one(resource: Resource, name: ObjectName): void {
+        for (const { loop } of controllersOf(resource)) loop.wake(keyOf(name), 'change', 'service');
+      },
+    });
+    container.registerInstance<Watched>(Watched, {
+      list: <R extends Resource>(resource: R): ObjectOf<R>[] =>
+        storeOf(resource).list({ malformed: 'skip' }) as ObjectOf<R>[],
+      onChange: (resource: Resource, listener: () => void): (() => void) => storeOf(resource).subscribe(listener),
+    });
+  }
+}

@@ -1,0 +1,21 @@
+import type { KubeObject, ListQuery, Resource } from '@telltale/core';
+import { formatSelector, selectObjects } from '@telltale/core/host';
+import type { ApiClient, CallOptions } from '../cluster/api-client.js';
+
+/** Answers a query from the API server, which does as much of the selecting as it can. */
+export async function listLive(
+  api: ApiClient,
+  resource: Resource,
+  query: ListQuery,
+  options: CallOptions,
+): Promise<KubeObject[]> {
+  const { namespace, labels, fields = {} } = query;
+  const fieldSelector = Object.entries(fields)
+    .map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`)
+    .join(',');
+  const selection = { namespace, labelSelector: formatSelector({ matchLabels: labels }), fieldSelector };
+  const objects: KubeObject[] = [];
+  for await (const { items } of api.list(resource, selection, options))
+    objects.push(...selectObjects(resource, items, query));
+  return objects;
+}
