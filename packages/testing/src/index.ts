@@ -5,3 +5,8 @@ export { startControlPlane, type ControlPlane, type ControlPlaneOptions } from '
 export { startFaultProxy, type FaultProxy } from './control-plane/fault-proxy.js';
 export { ensurePrograms, type Programs } from './control-plane/programs.js';
 export { consistently, eventually } from './wait.js';
+export { crdOf, crdsOf } from '@telltale/core/host';
+export { FakeClock } from './fake-clock.js';
+export { conditionMatchers, type ConditionMatchers, type ExpectedCondition } from './matchers.js';
+export { startProvider, type LogLine, type RunningProvider, type StartOptions } from './start-provider.js';
+export { playDemo, playStory, prepareDemo, type Audience } from './stories.js';
