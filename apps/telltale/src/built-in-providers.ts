@@ -1,0 +1,11 @@
+import type { Demo, Provider } from '@telltale/core';
+
+export interface BuiltInProvider {
+  load(): Promise<{ default: Provider }>;
+  loadDemo(): Promise<{ default: Demo }>;
+}
+
+/** The only place that knows the providers by name. One that is not picked is never imported. */
+export const BUILT_IN_PROVIDERS: Readonly<Record<string, BuiltInProvider>> = {
+  // An entry reads: name: { load: () => import('<package>'), loadDemo: () => import('<package>/demo') },
+};

@@ -1,0 +1,34 @@
+import { ConfigurationError, messageOf } from '@telltale/core';
+import { Command, CommanderError } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { addRunOptions, type RunOptions } from './options.js';
+
+/** Each command is imported when it runs, so that none pays for another's code. */
+function defineCommands(program: Command, finish: (code: number) => void): void {
+  addRunOptions(program.command('run').description('Run providers on a cluster')).action(
+    async (options: RunOptions) => {
+      finish(await (await import('./commands/run.js')).run(options));
+    },
+  );
+}
+
+/** Resolves to the exit code: 0 done, 1 failed while running, 2 bad usage, configuration or input. */
+export async function runCommandLine(args: readonly string[]): Promise<number> {
+  // A reader that has seen enough, such as `head`, is no failure.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+  let exitCode = 0;
+  const program = new Command('telltale')
+    .description('Kubernetes controllers whose status never lies and whose resources never hang in silence.')
+    .version(manifest.version, '--version')
+    .exitOverride();
+  defineCommands(program, (code) => (exitCode = code));
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    // Commander has printed its own message.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    process.stderr.write(`error: ${messageOf(error)}\n`);
+    return error instanceof ConfigurationError ? 2 : 1;
+  }
+}
