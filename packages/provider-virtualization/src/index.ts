@@ -1,0 +1,15 @@
+import { provider, type Provider } from '@telltale/core';
+import manifest from '../package.json' with { type: 'json' };
+import { migrationTimeout } from './migration-timeout/controller.js';
+import { Settings } from './settings.js';
+import { virtualMachine } from './virtual-machine/controller.js';
+
+const virtualization: Provider = provider({
+  name: 'virtualization',
+  version: manifest.version,
+  description: manifest.description,
+  settings: Settings,
+  controllers: { 'virtual-machine': virtualMachine, 'migration-timeout': migrationTimeout },
+});
+
+export default virtualization;
