@@ -4,6 +4,7 @@ export { z } from 'zod';
 
 export { aggregate, mirror, summary } from './conditions/catalogue.js';
 export type { Catalogue, ConditionDeclaration, ConditionRules, MirrorAll, Polarity } from './conditions/catalogue.js';
+export type { AggregateRule, MirrorRule } from './conditions/catalogue.js';
 export { conditionOf, isFalse, isTrue } from './conditions/condition.js';
 export type { Condition, ConditionStatus, HasConditions, Report, Severity } from './conditions/condition.js';
 export type { DialectName } from './conditions/dialects.js';
@@ -53,6 +54,7 @@ export { hasLabels, labelSelectorSchema, matchesSelector, type LabelSelector } f
 export { isJsonObject, jsonEqual, ownValue, storedEqual, type JsonObject, type MergePatch } from './support/json.js';
 export { Redactor } from './support/redactor.js';
 export { compareText, cutToBytes, cutToCodePoints } from './support/text.js';
+export type { Nothing } from './support/types.js';
 
 export { task, type TaskDeclaration, type TaskHandle, type TaskRequest, type TaskState } from './tasks/task.js';
 
