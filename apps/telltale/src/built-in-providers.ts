@@ -7,5 +7,8 @@ export interface BuiltInProvider {
 
 /** The only place that knows the providers by name. One that is not picked is never imported. */
 export const BUILT_IN_PROVIDERS: Readonly<Record<string, BuiltInProvider>> = {
-  // An entry reads: name: { load: () => import('<package>'), loadDemo: () => import('<package>/demo') },
+  virtualization: {
+    load: () => import('@telltale/provider-virtualization'),
+    loadDemo: () => import('@telltale/provider-virtualization/demo'),
+  },
 };
