@@ -18,6 +18,9 @@ export interface ClusterOptions {
 export interface RunOptions extends ProviderOptions, ClusterOptions {
   namespace?: string[];
   watchLabelSelector?: LabelSelector;
+  shard?: string;
+  leaderElect?: boolean;
+  leaderElectionNamespace?: string;
   healthProbeBindAddress?: BindAddress | false;
   metricsBindAddress?: BindAddress | false;
   logLevel: LogLevel;
@@ -45,6 +48,17 @@ export function addRunOptions(command: Command): Command {
       'reconcile only primary resources that match',
       explained(parseSelector),
     )
+    .option('--shard <name>', 'name this part of the cluster, which then has Leases of its own', parseDnsLabel)
+    .option(
+      '--leader-elect [true|false]',
+      'let one replica act for each provider, and the others stand by',
+      parseSwitch,
+    )
+    .option(
+      '--leader-election-namespace <name>',
+      "where the Leases are; by default the pod's or the context's namespace",
+      parseDnsLabel,
+    )
     .option(
       '--health-probe-bind-address <address>',
       'serve /healthz and /readyz here, such as :8081; 0 is off',
@@ -71,6 +85,12 @@ function appendNamespace(value: string, earlier: string[] = []): string[] {
 export function parseDnsLabel(value: string): string {
   if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(value)) return value;
   throw new InvalidArgumentError('Use at most 63 lower-case letters, digits and hyphens.');
+}
+
+/** Manifests of Go controllers spell a switch `--flag=true`. */
+function parseSwitch(value: string): boolean {
+  if (value === 'true' || value === 'false') return value === 'true';
+  throw new InvalidArgumentError('Give true, false or no value.');
 }
 
 /** Reads `host:port`, `[::1]:port` or `:port`. `0` turns the endpoint off. */
