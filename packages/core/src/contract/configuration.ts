@@ -12,6 +12,7 @@ import { ApiServer, noApiServer } from './api-server.js';
 import type { Controller } from './controller.js';
 import { Processes, noProcesses } from './processes.js';
 import type { Provider } from './provider.js';
+import { RemoteClusters, noRemoteClusters } from './remote-clusters.js';
 
 export type Mode = 'manage' | 'shadow';
 
@@ -136,6 +137,7 @@ export function createProviderContainer(
   // Only a host with a cluster to act on has these.
   if (!child.isRegistered(Processes, true)) child.registerInstance(Processes, noProcesses);
   if (!child.isRegistered(ApiServer, true)) child.registerInstance(ApiServer, noApiServer);
+  if (!child.isRegistered(RemoteClusters, true)) child.registerInstance(RemoteClusters, noRemoteClusters);
   if (provider.settings) child.registerInstance(provider.settings as never, new provider.settings(values as never));
   for (const { token, implementation } of provider.services)
     child.registerSingleton(token as symbol, implementation as never);

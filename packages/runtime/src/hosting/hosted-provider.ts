@@ -4,6 +4,7 @@ import {
   Http,
   Log,
   Outside,
+  RemoteClusters,
   Requeue,
   SECOND,
   Watched,
@@ -17,6 +18,7 @@ import { queriesOnly, resolve, type ProviderConfiguration } from '@telltale/core
 import type { Store } from '../cache/store.js';
 import type { View } from '../cache/view.js';
 import { NodeHttp } from '../ports/http.js';
+import { KubeconfigClusters } from '../ports/remote-clusters.js';
 import { HostedController } from './hosted-controller.js';
 import type { Logger } from './logger.js';
 import type { Surroundings } from './surroundings.js';
@@ -120,6 +122,7 @@ export class HostedProvider {
       .registerInstance<Log>(Log, this.log)
       .registerInstance(Outside, queriesOnly);
     if (!container.isRegistered(Http, true)) container.registerSingleton(Http, NodeHttp);
+    container.registerInstance(RemoteClusters, new KubeconfigClusters(this.surroundings.clock));
     container.registerInstance<Requeue>(Requeue, {
       all(resource: Resource): void {
         for (const { loop } of controllersOf(resource)) loop.wakeAll('change', 'service');

@@ -1,0 +1,122 @@
+import { ConfigurationError, Pod, SECOND, SyncError, keyOf } from '@telltale/core';
+import type { Clock, JsonObject, KubeObject, RemoteClusters, RemoteConnection } from '@telltale/core';
+import type { RemoteQuery, Resource } from '@telltale/core';
+import { Conflict, assertEffect, type CancelTimer } from '@telltale/core/host';
+import { ApiClient, objectPath } from '../cluster/api-client.js';
+import { chooseContext, parseKubeconfig, type ClusterAccess, type KubeconfigFile } from '../cluster/kubeconfig.js';
+import { Transport } from '../cluster/transport.js';
+import { listLive } from './live-list.js';
+
+const TITLE = 'the kubeconfig';
+const CLOSE_WHEN_IDLE_FOR = SECOND;
+
+/** Reaches other clusters, each on a transport of its own. */
+export class KubeconfigClusters implements RemoteClusters {
+  constructor(private readonly clock: Clock) {}
+
+  connect(kubeconfig: string): RemoteConnection {
+    return new Connection(new Transport(selfContainedAccess(kubeconfig), this.clock), this.clock);
+  }
+}
+
+function invalid(message: string): SyncError {
+  return SyncError.terminal('InvalidKubeconfig', message);
+}
+
+function selfContainedAccess(kubeconfig: string): ClusterAccess {
+  const access = currentContextOf(parse(kubeconfig));
+  const { cluster, user } = access;
+  const reachesOut = {
+    'runs a program (exec)': user.exec,
+    // Some run a program, and others read files.
+    'uses a plugin (auth-provider)': user['auth-provider'],
+    'names a file (tokenFile)': user.tokenFile,
+    'names a file (client-certificate)': user['client-certificate'],
+    'names a file (client-key)': user['client-key'],
+    'names a file (certificate-authority)': cluster['certificate-authority'],
+  };
+  const [how] = Object.entries(reachesOut).find(([, value]) => Boolean(value)) ?? [];
+  if (how) throw invalid(`${TITLE} ${how}, which is not allowed: it must hold its certificates and credentials itself`);
+  return access;
+}
+
+function parse(kubeconfig: string): KubeconfigFile {
+  try {
+    return parseKubeconfig(kubeconfig, TITLE);
+  } catch (error) {
+    throw error instanceof ConfigurationError ? invalid(error.message) : error;
+  }
+}
+
+function currentContextOf(file: KubeconfigFile): ClusterAccess {
+  try {
+    return chooseContext([file], undefined, TITLE);
+  } catch (error) {
+    // Its own message quotes names, and advises a flag that does not apply here.
+    if (!(error instanceof ConfigurationError)) throw error;
+    throw invalid(`${TITLE} has no current-context that leads to a user and to a cluster with a server URL`);
+  }
+}
+
+class Connection implements RemoteConnection {
+  private readonly api: ApiClient;
+  private inFlight = 0;
+  private cancelClose: CancelTimer | undefined;
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly clock: Clock,
+  ) {
+    this.api = new ApiClient(transport);
+  }
+
+  list(kind: Resource, query: RemoteQuery, signal: AbortSignal): Promise<KubeObject[]> {
+    return this.whileOpen(() => listLive(this.api, kind, query, { signal }));
+  }
+
+  async patch(kind: Resource, { metadata }: KubeObject, patch: JsonObject, signal: AbortSignal): Promise<void> {
+    assertEffect(signal, `Patching a ${kind.kind} in another cluster`);
+    const body = { ...patch, metadata: { ...(patch.metadata as JsonObject | undefined), uid: metadata.uid } };
+    await this.whileOpen(() => this.api.patch(kind, metadata, body, { signal }));
+  }
+
+  async evict({ metadata }: KubeObject, signal: AbortSignal): Promise<string | undefined> {
+    assertEffect(signal, 'Evicting a pod in another cluster');
+    const { name, namespace, uid } = metadata;
+    const body = {
+      apiVersion: 'policy/v1',
+      kind: 'Eviction',
+      metadata: { name, namespace },
+      deleteOptions: { preconditions: { uid } },
+    };
+    const attempt = `evicting Pod ${keyOf(metadata)}`;
+    const path = `${objectPath(Pod, metadata)}/eviction`;
+    try {
+      await this.whileOpen(() => this.api.call(attempt, { method: 'POST', path, body, signal }));
+      return undefined;
+    } catch (error) {
+      // A conflict is a new pod under the old name.
+      if (error instanceof Conflict) return undefined;
+      if (!(error instanceof SyncError) || error.code === undefined) throw error;
+      if (error.reason === 'NotFound') return undefined;
+      // A budget answers 429, two budgets for one pod 500, and a webhook what it likes.
+      if (error.code === 401 || error.code > 500) throw error;
+      return error.message.slice(`${attempt}: `.length);
+    }
+  }
+
+  /** Nothing says when a pass has done with the cluster, so its sockets go soon after the last request. */
+  private async whileOpen<T>(request: () => Promise<T>): Promise<T> {
+    this.cancelClose?.();
+    this.inFlight++;
+    try {
+      return await request();
+    } finally {
+      if (--this.inFlight === 0) {
+        this.cancelClose = this.clock.setTimer(CLOSE_WHEN_IDLE_FOR, () => {
+          this.transport.close();
+        });
+      }
+    }
+  }
+}
