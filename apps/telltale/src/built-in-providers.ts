@@ -11,4 +11,8 @@ export const BUILT_IN_PROVIDERS: Readonly<Record<string, BuiltInProvider>> = {
     load: () => import('@telltale/provider-virtualization'),
     loadDemo: () => import('@telltale/provider-virtualization/demo'),
   },
+  'machine-pool': {
+    load: () => import('@telltale/provider-machine-pool'),
+    loadDemo: () => import('@telltale/provider-machine-pool/demo'),
+  },
 };

@@ -1,0 +1,114 @@
+// Credentials, each kept with its token until its inputs change or Azure refuses it.
+import type { AccessToken, GetTokenOptions, TokenCredential } from '@azure/identity';
+import { HOUR, jsonEqual, type Clock } from '@telltale/core';
+import { ScaleSetError, type Credential, type ScaleSetTarget } from '../scale-sets.js';
+import { codeOf, errorOfEntra } from './answers.js';
+import type { Endpoints } from './clouds.js';
+import { exchange, through, type Next, type Request, type Response } from './exchange.js';
+import type { AzureNetwork } from './network.js';
+import type * as Sdk from './sdk.js';
+
+const DEFAULT_TOKEN_FILE = '/var/run/secrets/azure/tokens/azure-identity-token';
+/** No token lasts this long, so a credential that was idle for it belongs to an identity that has gone. */
+const LONGEST_IDLE = 24 * HOUR;
+
+interface Session {
+  readonly inputs: Credential;
+  /** Throws only a `ScaleSetError`. */
+  readonly credential: TokenCredential;
+  usedAt: number;
+}
+
+function keyOf({ cloud, credential }: ScaleSetTarget): string {
+  return `${cloud} ${credential.identity}`;
+}
+
+function tokenFile(): string {
+  return process.env.AZURE_FEDERATED_TOKEN_FILE ?? DEFAULT_TOKEN_FILE;
+}
+
+export class SignIns {
+  private readonly sessions = new Map<string, Session>();
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly network: AzureNetwork,
+  ) {}
+
+  credentialFor(sdk: typeof Sdk, target: ScaleSetTarget, endpoints: Endpoints): TokenCredential {
+    const now = this.clock.monotonic();
+    let session = this.sessions.get(keyOf(target));
+    if (!session || !jsonEqual(session.inputs, target.credential)) {
+      for (const [key, { usedAt }] of this.sessions) if (now - usedAt > LONGEST_IDLE) this.sessions.delete(key);
+      session = { inputs: target.credential, credential: this.create(sdk, target, endpoints), usedAt: now };
+      this.sessions.set(keyOf(target), session);
+    }
+    session.usedAt = now;
+    return session.credential;
+  }
+
+  /** The SDK would go on sending a token that Azure has refused. */
+  forget(target: ScaleSetTarget): void {
+    this.sessions.delete(keyOf(target));
+  }
+
+  private create(sdk: typeof Sdk, target: ScaleSetTarget, { authority }: Endpoints): TokenCredential {
+    // The SDK rewords failures until a refusal looks like an outage, so they are noted as they happen.
+    let failure: ScaleSetError | undefined;
+    const send = async (request: Request, next: Next): Promise<Response> => {
+      try {
+        const response = await exchange(request, next, { service: 'Microsoft Entra', clock: this.clock });
+        failure = response.status >= 400 ? errorOfEntra(response, target) : undefined;
+        return response;
+      } catch (error) {
+        if (error instanceof ScaleSetError) failure = error;
+        throw error;
+      }
+    };
+    const options = {
+      ...through(send),
+      agent: this.network.agent,
+      authorityHost: authority,
+      disableInstanceDiscovery: true,
+    };
+    let credential: TokenCredential | undefined;
+    return {
+      getToken: async (scopes: string | string[], tokenOptions?: GetTokenOptions): Promise<AccessToken | null> => {
+        try {
+          credential ??= sdkCredentialOf(sdk, target.credential, options);
+          return await credential.getToken(scopes, tokenOptions);
+        } catch (error) {
+          this.forget(target);
+          throw failure ?? unusable(target.credential, error);
+        }
+      },
+    };
+  }
+}
+
+/** Only these three: the SDK's other credentials search the environment, and ask the instance metadata address. */
+function sdkCredentialOf(sdk: typeof Sdk, credential: Credential, options: object): TokenCredential {
+  const { tenantId, clientId } = credential;
+  switch (credential.type) {
+    case 'secret':
+      return new sdk.ClientSecretCredential(tenantId, clientId, credential.secret, options);
+    case 'certificate':
+      return new sdk.ClientCertificateCredential(tenantId, clientId, { certificate: credential.secret }, options);
+    case 'workload':
+      return new sdk.WorkloadIdentityCredential({ ...options, tenantId, clientId, tokenFilePath: tokenFile() });
+  }
+}
+
+/** For a sign-in that failed without Entra having refused it. */
+function unusable({ identity, type }: Credential, cause: unknown): ScaleSetError {
+  const advice = {
+    secret: '',
+    certificate: ', and that its Secret holds an unencrypted private key and its certificate as PEM',
+    workload: `, and that ${tokenFile()} holds a federated token`,
+  }[type];
+  const code = codeOf(cause);
+  return new ScaleSetError(
+    'AuthenticationFailed',
+    `Cannot sign in with AzureClusterIdentity ${identity}${code ? ` (${code})` : ''}. Check its tenantID${advice}.`,
+  );
+}

@@ -1,0 +1,113 @@
+import { RemoteClusters, SyncError, controller, isBeingDeleted, type Controller, type Resolved } from '@telltale/core';
+import { OBSERVED_TYPES, catalogue, type UnreadReason } from './catalogue.js';
+import { declarations, type PoolPass } from './declarations.js';
+import { retire } from './deletion.js';
+import { AzureMachinePool } from './kinds.js';
+import { locate } from './locate/locate.js';
+import { findOwners, requireOwners, whyPaused, type Owners } from './locate/owners.js';
+import { observe } from './observe.js';
+import { ScaleSetError, ScaleSets } from './scale-sets.js';
+import { ScaleDown, drainDeadline } from './scaling/down.js';
+import { drainsOf } from './scaling/drain-record.js';
+import { intentOf } from './scaling/intent.js';
+import { isFailed, operationOf } from './scaling/operation.js';
+import { Scaling, waitsAfter } from './scaling/scaling.js';
+import { scaleUp } from './scaling/up.js';
+import { Settings } from './settings.js';
+import { conditionsOfUnread } from './status/conditions.js';
+import { blameStored, healthOf } from './status/diagnosis.js';
+import { publish, publishMissing, report } from './status/publish.js';
+import { rulesOf } from './status/states.js';
+
+const JITTER = 0.1;
+
+const needs = { settings: Settings, scaleSets: ScaleSets, clusters: RemoteClusters };
+type Services = Resolved<typeof needs>;
+
+export const azureMachinePool: Controller = controller(AzureMachinePool, {
+  description: "Publishes an existing scale set's instances to Cluster API, and keeps their number at the desired one.",
+  ...declarations,
+  needs,
+  // CAPZ's own, so that a pool can pass between the two.
+  finalizer: 'machinepool.cluster.x-k8s.io',
+  upstreamLease: { name: 'controller-leader-election-capz', unlessSetting: 'ignoreUpstreamLease' },
+  health: healthOf,
+  sync,
+});
+
+async function sync(pass: PoolPass, services: Services): Promise<void> {
+  const { object: pool, conditions } = pass;
+  const interval = withJitter(services.settings.pollInterval);
+  // Azure is read at the poll's pace after an error too: neither sooner, nor with a growing back-off.
+  const fail = (error: SyncError): void => {
+    pass.error.report(error.wrap({ retryAfter: interval }));
+  };
+  try {
+    const found = await findOwners(pass);
+    const paused = whyPaused(pool, found.cluster);
+    if (paused !== undefined || isBeingDeleted(pool)) {
+      for (const type of OBSERVED_TYPES) conditions[type].keep();
+      if (paused === undefined) await retire(pass, found.clusterName, services.clusters);
+      else conditions.Paused.setTrue('Paused', paused);
+      return;
+    }
+    conditions.Paused.remove();
+    const owners = requireOwners(pool, found);
+    pass.poll(interval);
+    await pass.finalizer.add();
+    await manage(pass, owners, services, fail);
+  } catch (thrown) {
+    const error = thrown instanceof ScaleSetError ? SyncError.transient(thrown.reason, thrown.message) : thrown;
+    if (!(error instanceof SyncError) || !isUnreadReason(error.reason)) throw error;
+    report(pass, conditionsOfUnread(error.reason, error.message));
+    if (error.kind === 'transient') fail(error);
+    else pass.error.report(error);
+  }
+}
+
+async function manage(
+  pass: PoolPass,
+  { machinePool, cluster }: Owners,
+  services: Services,
+  fail: (error: SyncError) => void,
+): Promise<void> {
+  const { settings, scaleSets } = services;
+  const location = await locate(pass, cluster);
+  const { address } = location;
+  const intent = intentOf(pass.object, machinePool, settings.allowScaleDown);
+  const drains = drainsOf(pass.object, address);
+
+  // What earlier passes stored is all there is to go by where Azure cannot be asked.
+  blameStored(pass, address);
+  const operation = operationOf(pass.object, address);
+  if (isFailed(operation) && operation.desired === intent.replicas) waitsAfter(pass, operation);
+  for (const start of drains.values()) drainDeadline(pass, intent, start);
+
+  const observation = await observe(pass, location, scaleSets);
+  const { scaleSet } = observation;
+  if (!scaleSet) {
+    publishMissing(pass, address);
+    return;
+  }
+  await publish(pass, address, scaleSet);
+  const scaling = new Scaling(pass, intent, scaleSet, observation, fail);
+  scaling.settle();
+
+  if (intent.isAutoscaled) {
+    await pass.step('follow', () => pass.write.patch(machinePool, { spec: { replicas: scaleSet.capacity } }));
+  }
+  await pass.step('scale up', () => scaleUp(scaling, machinePool, scaleSets));
+  const scaleDown = new ScaleDown(scaling, drains, cluster.metadata.name, services);
+  await pass.step('scale down', () => scaleDown.run());
+  if (rulesOf(scaleSet.state).isBusy || scaling.isOperating || scaleDown.isDraining) {
+    pass.poll(withJitter(settings.activePollInterval));
+  }
+}
+
+function isUnreadReason(reason: string): reason is UnreadReason {
+  return Object.hasOwn(catalogue.Ready.Unknown, reason);
+}
+
+function withJitter(interval: number): number {
+  return interval * (1 + JITTER * Math.random());
+}

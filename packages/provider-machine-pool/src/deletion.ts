@@ -1,0 +1,40 @@
+import { SyncError, type RemoteClusters } from '@telltale/core';
+import type { PoolPass } from './declarations.js';
+import { publishedIdOf } from './locate/address.js';
+import { DRAINING } from './scaling/drain-record.js';
+import { Workload } from './scaling/workload.js';
+
+/** Lets the pool go and leaves its scale set. Nothing that fails here may hold up the deletion of a cluster. */
+export async function retire(pass: PoolPass, clusterName: string | undefined, clusters: RemoteClusters): Promise<void> {
+  const { object: pool, finalizer } = pass;
+  if (!finalizer.isOn()) return;
+  if (pool.metadata.annotations?.[DRAINING] !== undefined) {
+    await pass.step('cordons', () => liftCordons(pass, clusterName, clusters));
+  }
+  const id = publishedIdOf(pool);
+  const message = id
+    ? `The scale set ${id} and its instances are kept. Delete it in Azure if it is no longer needed.`
+    : 'The pool never published a scale set, and nothing was deleted in Azure.';
+  pass.events.warning('ScaleSetRetained', message, { once: true });
+  await finalizer.remove();
+}
+
+async function liftCordons(pass: PoolPass, clusterName: string | undefined, clusters: RemoteClusters): Promise<void> {
+  const warn = (why: string): void => {
+    pass.events.warning(
+      'CordonNotLifted',
+      `Uncordon the Nodes with the annotation telltale.dev/cordoned by hand: ${why}`,
+    );
+  };
+  if (clusterName === undefined) {
+    warn("the pool's cluster is not known");
+    return;
+  }
+  try {
+    const workload = await Workload.open(pass, clusters, clusterName);
+    for (const providerId of pass.object.spec.providerIDList ?? []) await workload.liftOurCordon(providerId);
+  } catch (error) {
+    if (!(error instanceof SyncError)) throw error;
+    warn(`cannot use the kubeconfig Secret of the cluster ${clusterName}: ${error.message}`);
+  }
+}

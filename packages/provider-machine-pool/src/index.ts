@@ -1,0 +1,29 @@
+import { bind, provider, type Provider } from '@telltale/core';
+import manifest from '@telltale/provider-machine-pool/package.json' with { type: 'json' };
+import { AzureScaleSets } from './azure/azure-scale-sets.js';
+import { AzureNetwork, DefaultAzureNetwork } from './azure/network.js';
+import { azureMachinePool } from './controller.js';
+import { ScaleSets } from './scale-sets.js';
+import { Settings } from './settings.js';
+
+export { ScaleSetError, ScaleSets } from './scale-sets.js';
+export type {
+  Credential,
+  Growth,
+  Instance,
+  OperationState,
+  ScaleSet,
+  ScaleSetAddress,
+  ScaleSetTarget,
+} from './scale-sets.js';
+
+const machinePool: Provider = provider({
+  name: 'machine-pool',
+  version: manifest.version,
+  description: manifest.description,
+  settings: Settings,
+  controllers: { 'azure-machine-pool': azureMachinePool },
+  services: [bind(AzureNetwork, DefaultAzureNetwork), bind(ScaleSets, AzureScaleSets)],
+});
+
+export default machinePool;

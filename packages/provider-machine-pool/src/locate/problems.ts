@@ -1,0 +1,11 @@
+import { SyncError } from '@telltale/core';
+
+export function invalid(message: string): SyncError {
+  return SyncError.terminal('InvalidConfiguration', message);
+}
+
+/** A `catch` handler for reads: an object that is malformed or may not be read is a fault of the configuration. */
+export function asInvalid(thrown: unknown): never {
+  const isFault = thrown instanceof SyncError && ['InvalidObject', 'Forbidden'].includes(thrown.reason);
+  throw isFault ? invalid(thrown.message) : thrown;
+}

@@ -1,0 +1,50 @@
+// Everything that one pass asks of Azure before it decides.
+import { conditionOf } from '@telltale/core';
+import type { PoolPass } from './declarations.js';
+import type { AzureMachinePool } from './kinds.js';
+import { readCredential } from './locate/identity.js';
+import type { Location } from './locate/locate.js';
+import {
+  ScaleSetError,
+  type OperationState,
+  type ScaleSet,
+  type ScaleSetTarget,
+  type ScaleSets,
+} from './scale-sets.js';
+import { isRunning, operationOf, type Operation } from './scaling/operation.js';
+
+export interface Observation {
+  readonly target: ScaleSetTarget;
+  /** Undefined if it does not exist. */
+  readonly scaleSet: ScaleSet | undefined;
+  /** As it was recorded. */
+  readonly operation: Operation | undefined;
+  /** What became of it, if it was running. */
+  readonly outcome: OperationState | ScaleSetError | undefined;
+}
+
+export async function observe(pass: PoolPass, location: Location, scaleSets: ScaleSets): Promise<Observation> {
+  const { address, cloud, identity } = location;
+  const operation = operationOf(pass.object, address);
+  // Dumps leave Secrets out. Where the status shows that this one was found, its absence is no finding on its own.
+  const known = hasFoundItsSecret(pass.object) ? undefined : await readCredential(pass, identity);
+  return pass.query(`the scale set ${address.resourceGroup}/${address.name} in Azure`, async (signal) => {
+    const target = { ...address, cloud, credential: known ?? (await readCredential(pass, identity)) };
+    // The operation comes first, so that the scale set is never older than the news that the operation has ended.
+    const outcome = isRunning(operation)
+      ? await scaleSets.readOperation(target, operation.url, signal).catch(keepScaleSetError)
+      : undefined;
+    return { target, operation, outcome, scaleSet: await scaleSets.read(target, signal) };
+  });
+}
+
+function hasFoundItsSecret(pool: AzureMachinePool): boolean {
+  const running = conditionOf(pool, 'ScaleSetRunning');
+  return running !== undefined && running.reason !== 'InvalidConfiguration';
+}
+
+/** An operation that cannot be polled must not keep the instances from being published. */
+function keepScaleSetError(thrown: unknown): ScaleSetError {
+  if (thrown instanceof ScaleSetError) return thrown;
+  throw thrown;
+}

@@ -1,0 +1,89 @@
+// The cloud, as the controller sees it. Another cloud is another implementation of `ScaleSets`.
+import { token, type Token } from '@telltale/core';
+
+export interface ScaleSetAddress {
+  readonly subscription: string;
+  readonly resourceGroup: string;
+  readonly name: string;
+}
+
+export type Credential = {
+  /** The `namespace/name` of the identity that it comes from. */
+  readonly identity: string;
+  readonly tenantId: string;
+  readonly clientId: string;
+} & ({ readonly type: 'secret' | 'certificate'; readonly secret: string } | { readonly type: 'workload' });
+
+export interface ScaleSetTarget extends ScaleSetAddress {
+  /** The AzureCluster's `azureEnvironment`. */
+  readonly cloud: string;
+  readonly credential: Credential;
+}
+
+export interface Instance {
+  /** What `deleteInstances` takes. */
+  readonly id: string;
+  /** Exactly what the instance's Node carries. */
+  readonly providerId: string;
+  readonly computerName?: string | undefined;
+  /** A provisioning state, such as `Succeeded`, `Failed` or `Deleting`. */
+  readonly state?: string | undefined;
+  /** Milliseconds since the epoch. */
+  readonly createdAt?: number | undefined;
+  readonly hasLatestImage: boolean;
+  readonly isProtected: boolean;
+}
+
+export interface ScaleSet {
+  readonly providerId: string;
+  /** A provisioning state, with a capital first letter. */
+  readonly state: string;
+  /** The cloud's account of a `Failed` state. */
+  readonly failure?: string | undefined;
+  readonly capacity: number;
+  /** The version that was read. */
+  readonly etag?: string | undefined;
+  /** `Automatic` and `Rolling` apply a change of the model to running instances. */
+  readonly upgradeMode?: string | undefined;
+  /** Every instance, in any state. Cluster API deletes the Node of one that is left out. */
+  readonly instances: readonly Instance[];
+}
+
+export interface Growth {
+  readonly capacity: number;
+  /** The write must fail if the scale set has changed since this version. */
+  readonly etag: string | undefined;
+  /** In base64. */
+  readonly bootstrapData?: string | undefined;
+}
+
+/** `unknown`: the cloud has forgotten the operation, or it is none of this cloud's. */
+export type OperationState =
+  { readonly status: 'running' | 'succeeded' | 'unknown' } | { readonly status: 'failed'; readonly error: string };
+
+export type FailureReason = 'AuthenticationFailed' | 'AuthorizationFailed' | 'AzureThrottled' | 'AzureUnavailable';
+
+/** Why a call failed. Its texts reach conditions, so they hold no secret and nothing that varies between attempts. */
+export class ScaleSetError extends Error {
+  override readonly name: string = 'ScaleSetError';
+
+  constructor(
+    readonly reason: FailureReason,
+    message: string,
+    /** The cloud's code and message, if it refused the request itself, so that repeating it soon is pointless. */
+    readonly refusal?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Each call rejects with a `ScaleSetError`. A write never waits: it returns its operation's URL, if it has one. */
+export interface ScaleSets {
+  /** The scale set with all its instances, never some of them. Undefined if it does not exist. */
+  read(target: ScaleSetTarget, signal: AbortSignal): Promise<ScaleSet | undefined>;
+  grow(target: ScaleSetTarget, growth: Growth, signal: AbortSignal): Promise<string | undefined>;
+  /** Also lowers the capacity by their number. */
+  deleteInstances(target: ScaleSetTarget, ids: readonly string[], signal: AbortSignal): Promise<string | undefined>;
+  readOperation(target: ScaleSetTarget, url: string, signal: AbortSignal): Promise<OperationState>;
+}
+export const ScaleSets: Token<ScaleSets> = token('machine-pool.ScaleSets');

@@ -1,0 +1,60 @@
+import { Secret, SyncError, keyOf, secretValue } from '@telltale/core';
+import type { MachinePool } from '../kinds.js';
+import type { ScaleSets } from '../scale-sets.js';
+import { rulesOf } from '../status/states.js';
+import type { Scaling } from './scaling.js';
+
+const RESTARTING_MODES = /^(Automatic|Rolling)$/i;
+
+/** The data to send in base64, if any is needed, or why it cannot be sent. */
+interface Bootstrap {
+  data?: string;
+  problem?: string;
+}
+
+export async function scaleUp(scaling: Scaling, machinePool: MachinePool, scaleSets: ScaleSets): Promise<void> {
+  const { pass, target, desired, scaleSet } = scaling;
+  // Never a lower capacity: Azure would choose the victims, undrained.
+  if (scaleSet.capacity >= desired) return;
+  const { data: bootstrapData, problem } = await bootstrapOf(scaling, machinePool);
+  if (problem !== undefined) {
+    pass.blame(machinePool, 'BootstrapDataUnavailable', problem);
+    scaling.note({ bootstrap: problem });
+    return;
+  }
+  if (!rulesOf(scaleSet.state).scalesUp || !scaling.mayWrite) return;
+  await scaling.write(
+    { type: 'PATCH' },
+    'scale-up',
+    (signal) => scaleSets.grow(target, { capacity: desired, etag: scaleSet.etag, bootstrapData }, signal),
+    () => {
+      pass.events.normal('ScaleSetScalingUp', `Raising the capacity from ${scaleSet.capacity} to ${desired}`);
+    },
+  );
+}
+
+/** A bootstrap provider rotates its join token, so the one in the scale set's model may have expired. */
+async function bootstrapOf({ pass, scaleSet }: Scaling, { metadata, spec }: MachinePool): Promise<Bootstrap> {
+  const { configRef, dataSecretName: name } = spec.template?.spec?.bootstrap ?? {};
+  if (!configRef?.name) return {};
+  const { upgradeMode = '' } = scaleSet;
+  if (RESTARTING_MODES.test(upgradeMode)) {
+    return {
+      problem: `The scale set's upgrade mode is ${upgradeMode}, in which new bootstrap data can restart every instance. Set it to Manual.`,
+    };
+  }
+  if (!name) return { problem: `MachinePool ${keyOf(metadata)} names no Secret in bootstrap.dataSecretName yet` };
+
+  const title = `The bootstrap Secret ${keyOf({ namespace: metadata.namespace, name })}`;
+  try {
+    const secret = await pass.read.get(Secret, name);
+    // Passed on as it is stored, since it may be compressed and so no text.
+    const data = secret?.data?.value;
+    if (!data) return { problem: `${title} ${secret ? 'has no key "value"' : 'does not exist'}` };
+    pass.secrets.add(data, secretValue(secret, 'value') ?? '');
+    return { data };
+  } catch (error) {
+    if (!(error instanceof SyncError)) throw error;
+    return { problem: `${title} cannot be read: ${error.message}` };
+  }
+}

@@ -1,0 +1,88 @@
+// The workload cluster, as far as a drain needs it.
+import { Node, Pod, Secret, SyncError, controllerOf, isBeingDeleted, isTrue, keyOf } from '@telltale/core';
+import { reachCluster, secretValue, type ObjectOf, type RemoteCluster, type RemoteClusters } from '@telltale/core';
+import type { PoolPass } from '../declarations.js';
+
+const CORDONED = 'telltale.dev/cordoned';
+const MIRROR_POD = 'kubernetes.io/config.mirror';
+
+export type WorkloadNode = ObjectOf<typeof Node>;
+export type WorkloadPod = ObjectOf<typeof Pod>;
+
+/** The pods that keep a Node from being drained, as `namespace/name`. */
+export interface Holdouts {
+  readonly remaining: string[];
+  /** Those of them whose eviction was refused, with the API server's reason. */
+  readonly refused: Map<string, string>;
+}
+
+export function kubeconfigSecretOf(clusterName: string): string {
+  return `${clusterName}-kubeconfig`;
+}
+
+/** Whether the pod has to end before its Node may go. On a Node that is not Ready, nobody would confirm its end. */
+export function holdsNode(pod: WorkloadPod, node: WorkloadNode): boolean {
+  if (controllerOf(pod)?.kind === 'DaemonSet' || pod.metadata.annotations?.[MIRROR_POD] !== undefined) return false;
+  if (pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed') return false;
+  return isTrue(node, 'Ready') || !isBeingDeleted(pod);
+}
+
+export class Workload {
+  private readonly nodes = new Map<string, WorkloadNode[]>();
+
+  private constructor(
+    private readonly cluster: RemoteCluster,
+    nodes: readonly WorkloadNode[],
+  ) {
+    for (const node of nodes) {
+      const providerId = node.spec.providerID ?? '';
+      this.nodes.set(providerId.toLowerCase(), [...this.nodesOf(providerId), node]);
+    }
+  }
+
+  /** Reaches the cluster and lists its Nodes. */
+  static async open(pass: PoolPass, clusters: RemoteClusters, clusterName: string): Promise<Workload> {
+    const secret = await pass.read.get(Secret, kubeconfigSecretOf(clusterName));
+    const kubeconfig = secret && secretValue(secret, 'value');
+    if (!kubeconfig) {
+      throw SyncError.terminal('InvalidKubeconfig', secret ? 'it has no key "value"' : 'it does not exist');
+    }
+    const cluster = reachCluster(pass, clusters, { name: clusterName, kubeconfig });
+    return new Workload(cluster, await cluster.list(Node));
+  }
+
+  /** Usually one; more if the machine has joined again under another name. */
+  nodesOf(providerId: string): readonly WorkloadNode[] {
+    return this.nodes.get(providerId.toLowerCase()) ?? [];
+  }
+
+  /** A cordon that is already there is someone else's, and is left to them. */
+  async cordon(providerId: string): Promise<void> {
+    for (const node of this.nodesOf(providerId).filter(({ spec }) => !spec.unschedulable)) {
+      const patch = { metadata: { annotations: { [CORDONED]: 'true' } }, spec: { unschedulable: true } };
+      await this.cluster.patch(Node, node, patch);
+    }
+  }
+
+  async liftOurCordon(providerId: string): Promise<void> {
+    for (const node of this.nodesOf(providerId)) {
+      if (node.metadata.annotations?.[CORDONED] === undefined) continue;
+      const patch = { metadata: { annotations: { [CORDONED]: null } }, spec: { unschedulable: null } };
+      await this.cluster.patch(Node, node, patch);
+    }
+  }
+
+  /** Asks every pod that has to go, and is not going yet, to do so. */
+  async evictPods(providerId: string): Promise<Holdouts> {
+    const holdouts: Holdouts = { remaining: [], refused: new Map() };
+    for (const node of this.nodesOf(providerId)) {
+      const pods = await this.cluster.list(Pod, { fields: { 'spec.nodeName': node.metadata.name } });
+      for (const pod of pods.filter((candidate) => holdsNode(candidate, node))) {
+        holdouts.remaining.push(keyOf(pod.metadata));
+        const refusal = isBeingDeleted(pod) ? undefined : await this.cluster.evict(pod);
+        if (refusal !== undefined) holdouts.refused.set(keyOf(pod.metadata), refusal);
+      }
+    }
+    return holdouts;
+  }
+}
