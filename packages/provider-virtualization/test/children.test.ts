@@ -57,9 +57,12 @@ describe('a revision', () => {
     });
   });
 
-  it.each([[[1]], ['text'], [{ spec: 3 }]])('of another controller, with the data %j, is not malformed', (data) => {
-    expect(ControllerRevision.parse({ ...vm(), data }).data).toBeUndefined();
-  });
+  it.each([[[1]], ['text'], [{ spec: 3 }], [{ spec: {} }]])(
+    'of another controller, with the data %j, is not malformed',
+    (data) => {
+      expect(ControllerRevision.parse({ ...vm(), data }).data?.spec.template).toBeUndefined();
+    },
+  );
 });
 
 describe('a new DataVolume', () => {

@@ -17,12 +17,15 @@ export const VirtualMachineInstance = resource('kubevirt.io/v1', 'VirtualMachine
 
 export type Vmi = ObjectOf<typeof VirtualMachineInstance>;
 
+/** Every VM has a revision in the cache and few are ever looked into, so the template is kept as JSON text. */
+const packed = z.unknown().transform((template): string => JSON.stringify(template));
+
 /** The VM's spec as it was when its VMI was started. */
 export const ControllerRevision = resource('apps/v1', 'ControllerRevision', {
   fields: {
     // Other controllers keep revisions too, and their data can have any shape.
     data: z
-      .object({ spec: z.object({ template: z.unknown() }) })
+      .object({ spec: z.object({ template: packed }) })
       .optional()
       .catch(undefined),
   },

@@ -76,9 +76,13 @@ export async function compareWithRevision({ raw, read, write, conditions }: VmPa
   // The usual case: the spec has not changed at all since the start, so the revision can say nothing new.
   if (!name || (name === revisionName(raw) && vmi.metadata.annotations?.[VM_GENERATION] === generation)) return vmi;
 
-  const started = (await read.get(ControllerRevision, name))?.data?.spec.template as InstanceTemplate;
+  const started = (await read.get(ControllerRevision, name))?.data?.spec.template;
   if (!started) return vmi;
-  const change = templateChange(specOf(raw).template, started, vmi.spec?.domain?.firmware?.uuid);
+  const change = templateChange(
+    specOf(raw).template,
+    JSON.parse(started) as InstanceTemplate,
+    vmi.spec?.domain?.firmware?.uuid,
+  );
   if (change === 'needs-restart') {
     conditions.RestartRequired.set({
       status: 'True',
