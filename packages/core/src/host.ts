@@ -4,6 +4,7 @@ export { container, resolve } from './support/di.js';
 export { NOT_YET_REPORTED, isProblem, ownsType, polarityOf, reasonsOf } from './conditions/catalogue.js';
 export { CONDITION_STATUSES, readConditions, storedConditions } from './conditions/condition.js';
 
+export { noApiServer } from './contract/api-server.js';
 export {
   checkOwnership,
   commonSettings,
@@ -14,6 +15,7 @@ export {
 } from './contract/configuration.js';
 export type { Mode, ProviderConfiguration } from './contract/configuration.js';
 export { EventSink, Reader, Writer, type EventRecord, type LogLevel, type PassScope } from './contract/ports.js';
+export { noProcesses } from './contract/processes.js';
 export { CONTRACT_VERSION } from './contract/provider.js';
 
 export { KIND_NOT_INSTALLED, errorOfAnswer, errorOfNetwork, hasReason, type ApiAnswer } from './errors/api-answers.js';

@@ -1,10 +1,12 @@
 import {
+  ApiServer,
   Clock,
   ConfigurationError,
   Http,
   Log,
   Outside,
   RemoteClusters,
+  Processes,
   Requeue,
   SECOND,
   Watched,
@@ -14,9 +16,11 @@ import {
   sleep,
 } from '@telltale/core';
 import type { DependencyContainer, ObjectName, ObjectOf, Resource, Service } from '@telltale/core';
-import { queriesOnly, resolve, type ProviderConfiguration } from '@telltale/core/host';
+import { noApiServer, noProcesses, queriesOnly, resolve, type ProviderConfiguration } from '@telltale/core/host';
 import type { Store } from '../cache/store.js';
 import type { View } from '../cache/view.js';
+import { apiServerOf } from '../ports/api-server.js';
+import { ChildProcesses } from '../ports/child-processes.js';
 import { NodeHttp } from '../ports/http.js';
 import { KubeconfigClusters } from '../ports/remote-clusters.js';
 import { HostedController } from './hosted-controller.js';
@@ -123,6 +127,9 @@ export class HostedProvider {
       .registerInstance(Outside, queriesOnly);
     if (!container.isRegistered(Http, true)) container.registerSingleton(Http, NodeHttp);
     container.registerInstance(RemoteClusters, new KubeconfigClusters(this.surroundings.clock));
+    const { api, clock } = this.surroundings;
+    if (resolve(container, ApiServer) === noApiServer) container.registerInstance(ApiServer, apiServerOf(api));
+    if (resolve(container, Processes) === noProcesses) container.registerInstance(Processes, new ChildProcesses(clock));
     container.registerInstance<Requeue>(Requeue, {
       all(resource: Resource): void {
         for (const { loop } of controllersOf(resource)) loop.wakeAll('change', 'service');
