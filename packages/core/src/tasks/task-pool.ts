@@ -24,6 +24,8 @@ export class TaskPool {
   /** Runs that hold a slot. A cancelled one stays here until it has really ended. */
   private readonly holders = new Set<Run>();
   private readonly waiting = new Map<string, Claim>();
+  /** Objects that may be about to ask. */
+  private readonly expected = new Map<string, Claim>();
   private closed = false;
 
   constructor(
@@ -42,6 +44,7 @@ export class TaskPool {
     const { uid } = owner;
     if (this.runs.has(uid)) return this.stateOf(uid);
     const claim: Claim = { owner, exclusive: request.exclusive };
+    this.expected.delete(uid);
     this.waiting.set(uid, claim);
     if (!this.nextInLine().includes(claim)) return this.stateOf(uid);
 
@@ -62,6 +65,14 @@ export class TaskPool {
     }
     run.ended = this.execute(run, request);
     return state;
+  }
+
+  /** Keeps the object's place in line until it asks or the result is called, so that a younger one cannot outrun it. */
+  expect(owner: ObjectMeta): () => void {
+    this.expected.set(owner.uid, { owner, exclusive: undefined });
+    return (): void => {
+      if (this.expected.delete(owner.uid)) this.wakeNext();
+    };
   }
 
   acknowledge(uid: string): void {
@@ -125,7 +136,7 @@ export class TaskPool {
   }
 
   private wakeNext(): void {
-    for (const { owner } of this.nextInLine()) this.wake(keyOf(owner));
+    for (const { owner } of this.nextInLine()) if (this.waiting.has(owner.uid)) this.wake(keyOf(owner));
   }
 
   /** The waiting claims that the free slots go to. One that is excluded does not hold up those behind it. */
@@ -133,7 +144,8 @@ export class TaskPool {
     if (this.closed || this.holders.size >= this.limit) return [];
     const taken = new Set([...this.holders].map(({ exclusive }) => exclusive));
     const winners: Claim[] = [];
-    for (const claim of [...this.waiting.values()].sort((left, right) => oldestFirst(left.owner, right.owner))) {
+    const claims = [...this.waiting.values(), ...this.expected.values()];
+    for (const claim of claims.sort((left, right) => oldestFirst(left.owner, right.owner))) {
       if (this.holders.size + winners.length >= this.limit) break;
       if (claim.exclusive !== undefined && taken.has(claim.exclusive)) continue;
       taken.add(claim.exclusive);

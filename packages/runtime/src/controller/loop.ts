@@ -164,10 +164,13 @@ export class ControllerLoop {
   }
 
   private async process({ key, trigger }: Work, { mode, abort: { signal }, shadow }: Term): Promise<void> {
-    const { reader, runners, log, onPass } = this.parts;
+    const { reader, runners, pools, log, onPass } = this.parts;
     const raw: RawObject | undefined = await reader.reconciled({ key, signal });
     if (raw) log.debug('Running a pass', { object: key, trigger });
+    // First passes begin oldest first, but run side by side and reach their tasks in any order.
+    const placesInLine = raw && trigger === 'start' ? pools.map((pool) => pool.expect(raw.metadata)) : [];
     const result = raw && (await runners[mode].run(raw, signal));
+    for (const giveUp of placesInLine) giveUp();
     if (signal.aborted || result?.outcome === 'aborted') return;
     if (!result || result.outcome === 'gone') {
       this.scheduler.cancel(key);
