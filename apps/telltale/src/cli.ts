@@ -1,7 +1,9 @@
 import { ConfigurationError, messageOf } from '@telltale/core';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
-import { addRunOptions, type RunOptions } from './options.js';
+import type { DemoOptions } from './commands/demo.js';
+import type { ProvidersOptions } from './commands/providers.js';
+import { addRunOptions, appendList, type RunOptions } from './options.js';
 
 /** Each command is imported when it runs, so that none pays for another's code. */
 function defineCommands(program: Command, finish: (code: number) => void): void {
@@ -10,6 +12,21 @@ function defineCommands(program: Command, finish: (code: number) => void): void 
       finish(await (await import('./commands/run.js')).run(options));
     },
   );
+  program
+    .command('providers')
+    .description('List the built-in providers with their conditions, timeouts and settings')
+    .addOption(new Option('-o, --output <format>').choices(['text', 'json']).default('text'))
+    .action(async (options: ProvidersOptions) => {
+      finish(await (await import('./commands/providers.js')).providers(options));
+    });
+  program
+    .command('demo')
+    .description('Run the providers through their stories on a local control plane')
+    .option('--keep', 'stay up afterwards, and print a KUBECONFIG line')
+    .option('--providers <names>', 'only the stories of these, separated by commas', appendList)
+    .action(async (options: DemoOptions) => {
+      finish(await (await import('./commands/demo.js')).demo(options));
+    });
 }
 
 /** Resolves to the exit code: 0 done, 1 failed while running, 2 bad usage, configuration or input. */

@@ -69,7 +69,7 @@ export function addRunOptions(command: Command): Command {
     .addOption(new Option('--log-format <format>', 'json unless on a terminal').choices(['json', 'pretty']));
 }
 
-function appendList(value: string, earlier: string[] = []): string[] {
+export function appendList(value: string, earlier: string[] = []): string[] {
   const names = value
     .split(',')
     .map((name) => name.trim())

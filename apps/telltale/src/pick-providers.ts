@@ -1,6 +1,6 @@
 import { ConfigurationError, ownValue, type Provider } from '@telltale/core';
 import { checkOwnership, closestMatch, configureProvider, type ProviderConfiguration } from '@telltale/core/host';
-import { BUILT_IN_PROVIDERS } from './built-in-providers.js';
+import { BUILT_IN_PROVIDERS, type BuiltInProvider } from './built-in-providers.js';
 import { readConfigurationFile } from './configuration-file.js';
 import type { ProviderOptions } from './options.js';
 
@@ -36,9 +36,13 @@ export async function pickProviders(
 }
 
 export async function loadProvider(name: string): Promise<Provider> {
+  return (await builtInProvider(name).load()).default;
+}
+
+export function builtInProvider(name: string): BuiltInProvider {
   const builtIn = ownValue(BUILT_IN_PROVIDERS, name);
   if (!builtIn) throw unknownProvider(name, '');
-  return (await builtIn.load()).default;
+  return builtIn;
 }
 
 function configureIn(file: string | undefined, provider: Provider, section: unknown): ProviderConfiguration {

@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs';
+import { ensurePrograms, startControlPlane, type ControlPlane } from '@telltale/testing';
+import { BUILT_IN_PROVIDERS } from '../built-in-providers.js';
+import { LiveView } from '../demo/live-view.js';
+import { Performance, type Performer } from '../demo/performance.js';
+import { Transcript } from '../demo/transcript.js';
+import type { Chapter, Viewer } from '../demo/viewer.js';
+import { builtInProvider } from '../pick-providers.js';
+import { shutdownRequested } from '../signals.js';
+import { hang, printable, styleFor } from '../styled-text.js';
+
+export interface DemoOptions {
+  keep?: boolean;
+  providers?: string[];
+}
+
+const LOG_LINES_ON_FAILURE = 15;
+const { stdout } = process;
+const style = styleFor(stdout);
+
+export async function demo({
+  keep = false,
+  providers = Object.keys(BUILT_IN_PROVIDERS),
+}: DemoOptions): Promise<number> {
+  const performers = await Promise.all([...new Set(providers)].map(loadPerformer));
+  tell('Starting a real etcd and kube-apiserver on loopback. Your own cluster is not touched.');
+  // Until the handlers below are in place a signal ends this process, and the control plane goes with it.
+  const plane = await startControlPlane();
+  const interruption = new AbortController();
+  const interrupted = shutdownRequested(() => undefined).then(() => {
+    interruption.abort();
+  });
+  const performance = new Performance(plane, interruption.signal);
+  try {
+    tell(`Starting the providers: ${performers.map(({ provider }) => provider.name).join(', ')}.`);
+    await performance.start(performers);
+    const viewer = openViewer(performance.chapters);
+    await performance.play(viewer).finally(viewer.close.bind(viewer));
+    const succeeded = summarise(performance);
+    if (keep) {
+      await invite(plane, performance.logFile);
+      await interrupted;
+    } else if (succeeded) {
+      tell('To look around the cluster afterwards, run the demo with --keep.');
+    }
+    return succeeded ? 0 : 1;
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+    process.stderr.write('\nThe demo was interrupted.\n');
+    return 1;
+  } finally {
+    await performance.stop().finally(() => plane.stop());
+  }
+}
+
+async function loadPerformer(name: string): Promise<Performer> {
+  const builtIn = builtInProvider(name);
+  return { provider: (await builtIn.load()).default, demo: (await builtIn.loadDemo()).default };
+}
+
+function openViewer(chapters: readonly Chapter[]): Viewer {
+  // A terminal that reports no size, as some CI systems have, cannot be drawn on.
+  const canDraw = stdout.isTTY && stdout.rows > 0 && process.env.TERM !== 'dumb';
+  return canDraw ? new LiveView(stdout, chapters) : new Transcript(print, style);
+}
+
+/** Says whether every story ended as it should. */
+function summarise({ chapters, logFile }: Performance): boolean {
+  const failed = chapters.filter(({ ending }) => ending?.failure !== undefined);
+  print('');
+  for (const chapter of chapters) {
+    const mark = failed.includes(chapter) ? style('red', '✗') : style('green', '✓');
+    tell(printable(`${chapter.provider}: ${chapter.title}`), `${mark} `);
+  }
+  print('');
+  tell(style('bold', `${chapters.length - failed.length} of ${chapters.length} stories ended as they should.`));
+  if (failed.length === 0) return true;
+  const log = readFileSync(logFile, 'utf8').trimEnd().split('\n').slice(-LOG_LINES_ON_FAILURE);
+  const failures = failed.map(({ title, ending }) => printable(`error: ${title}: ${ending?.failure ?? ''}`));
+  process.stderr.write(['The end of the log:', ...log, ...failures, ''].join('\n'));
+  return false;
+}
+
+async function invite({ kubeconfig }: ControlPlane, logFile: string): Promise<void> {
+  const { kubectl } = await ensurePrograms();
+  tell('The cluster and the providers stay up until Ctrl-C. In another terminal:');
+  print(`\nexport KUBECONFIG=${forShell(kubeconfig)}`);
+  print(`${forShell(kubectl)} get events --all-namespaces`);
+  print(`tail -f ${forShell(logFile)}`);
+}
+
+function forShell(path: string): string {
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}
+
+function tell(text: string, lead: string = ''): void {
+  for (const line of hang(lead, text, stdout.columns || Infinity)) print(line);
+}
+
+function print(line: string): void {
+  stdout.write(`${line}\n`);
+}

@@ -1,0 +1,28 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+import wrapAnsi from 'wrap-ansi';
+import { wantsColour } from './terminal.js';
+
+export type Look = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+export type Style = (look: Look, text: string) => string;
+
+export const unstyled: Style = (_look: Look, text: string): string => text;
+export const coloured: Style = (look: Look, text: string): string =>
+  text && styleText(look, text, { validateStream: false });
+
+export function styleFor(stream: NodeJS.WriteStream): Style {
+  return wantsColour(stream) ? coloured : unstyled;
+}
+
+/** One line that cannot steer the terminal, nor turn the direction of the text around it. */
+export function printable(text: string): string {
+  return text.replace(/\s*[\t\n\r]\s*/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, '\uFFFD');
+}
+
+/** Wraps `text` to `width` columns behind `lead`, with the later lines indented as far. No text gives no lines. */
+export function hang(lead: string, text: string | undefined, width: number): string[] {
+  if (!text) return [];
+  const indent = stripVTControlCharacters(lead).length;
+  return wrapAnsi(text, Math.max(1, width - indent), { hard: true })
+    .split('\n')
+    .map((line, index) => (index === 0 ? lead : ' '.repeat(indent)) + line);
+}
