@@ -1,0 +1,92 @@
+// Where a catalog is read from. A source remembers enough to tell that nothing has changed.
+import { createReadStream } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { MINUTE, compareText } from '@telltale/core';
+import { MalformedDocument } from '../support/documents.js';
+import { httpUrl, type Web } from '../support/web.js';
+import type { CatalogBuilder } from './content.js';
+
+export interface CatalogSource {
+  /** Fills `builder` and returns true, or returns false if the catalog is as it was at the last good read. */
+  read(builder: CatalogBuilder, signal: AbortSignal): Promise<boolean>;
+}
+
+const DOWNLOAD_TIME_LIMIT = 10 * MINUTE;
+const CATALOG_FILE = /\.(json|ya?ml)$/i;
+
+export class UrlSource implements CatalogSource {
+  private validators: Record<string, string> = {};
+
+  constructor(
+    private readonly web: Web,
+    private readonly address: string,
+  ) {}
+
+  async read(builder: CatalogBuilder, signal: AbortSignal): Promise<boolean> {
+    const url = httpUrl(this.address);
+    if (!url) throw new Error('its address is no HTTP URL');
+    const { response } = await this.web.open(url, { headers: this.validators, timeout: DOWNLOAD_TIME_LIMIT, signal });
+    try {
+      if (response.status === 304 && Object.keys(this.validators).length > 0) return false;
+      if (response.status !== 200) throw new Error(`${url.host} answered ${response.status}`);
+      await builder.read(response.body);
+    } finally {
+      response.discard();
+    }
+    const { etag, 'last-modified': modified } = response.headers;
+    this.validators = { ...(etag && { 'if-none-match': etag }), ...(modified && { 'if-modified-since': modified }) };
+    return true;
+  }
+}
+
+interface CatalogFile {
+  path: string;
+  size: number;
+  times: number[];
+}
+
+export class DirectorySource implements CatalogSource {
+  private last: { listing: string; error?: Error } | undefined;
+
+  constructor(private readonly directory: string) {}
+
+  async read(builder: CatalogBuilder, signal: AbortSignal): Promise<boolean> {
+    const files = await listFiles(this.directory, new Set());
+    const listing = JSON.stringify(files);
+    if (listing === this.last?.listing) {
+      if (this.last.error) throw this.last.error;
+      return false;
+    }
+    for (const { path } of files) {
+      try {
+        await builder.read(createReadStream(path, { signal }));
+      } catch (cause) {
+        if (!(cause instanceof MalformedDocument)) throw cause;
+        const error = new Error(`${relative(this.directory, path)}, ${cause.message}`);
+        this.last = { listing, error };
+        throw error;
+      }
+    }
+    this.last = { listing };
+    return true;
+  }
+}
+
+/** Follows links, of which a mounted ConfigMap consists, but enters no folder twice. */
+async function listFiles(directory: string, entered: Set<string>): Promise<CatalogFile[]> {
+  const real = await realpath(directory);
+  if (entered.has(real)) return [];
+  entered.add(real);
+  const files: CatalogFile[][] = [];
+  for (const name of (await readdir(directory)).sort(compareText)) {
+    if (name.startsWith('.')) continue;
+    const path = join(directory, name);
+    const found = await stat(path);
+    if (found.isDirectory()) files.push(await listFiles(path, entered));
+    else if (found.isFile() && CATALOG_FILE.test(name)) {
+      files.push([{ path, size: found.size, times: [found.mtimeMs, found.ctimeMs] }]);
+    }
+  }
+  return files.flat();
+}

@@ -1,0 +1,37 @@
+import { conditionOf, controller, isBeingDeleted, isTrue } from '@telltale/core';
+import type { Controller, Health, HealthFacts } from '@telltale/core';
+import { Extension } from '../api/extension.js';
+import { declarations, needs, type ExtensionPass, type Services } from './declarations.js';
+import { move } from './move.js';
+import { reportInstalled, reportResolution, sightApp } from './observe.js';
+import { remove, reportRemoval } from './remove.js';
+
+export const extensionController: Controller = controller(Extension, {
+  description: 'Resolves each Extension to a bundle, and has a kapp-controller App apply that as its service account.',
+  finalizer: 'telltale.dev/uninstall',
+  ...declarations,
+  needs,
+  health,
+
+  async sync(pass: ExtensionPass, services: Services): Promise<void> {
+    pass.setStatus({ paused: pass.object.spec.paused ?? false });
+    const sighting = await sightApp(pass);
+    const isRemoving = isBeingDeleted(pass.object) || (sighting.app !== undefined && isBeingDeleted(sighting.app));
+    // First, so that the last status of an Extension that goes now is not one of an Extension without an App.
+    const obstacle = isRemoving ? await remove(pass, sighting) : undefined;
+
+    reportInstalled(pass, sighting);
+    const resolution = await reportResolution(pass, services, sighting);
+    if (isRemoving) await reportRemoval(pass, sighting, obstacle);
+    else await move(pass, sighting, resolution);
+  },
+});
+
+/** `Progressing` decides: neither a deprecation nor a catalog that is down harms what is installed. */
+function health({ object }: HealthFacts<Extension>): Health {
+  const progressing = conditionOf(object, 'Progressing');
+  if (!progressing) return 'Unknown';
+  if (progressing.status === 'True') return 'InProgress';
+  if (progressing.reason !== 'NothingToDo' && progressing.reason !== 'Paused') return 'Failed';
+  return isTrue(object, 'Installed') ? 'Current' : 'InProgress';
+}

@@ -1,0 +1,177 @@
+// Reads a stream of JSON values or YAML documents, holding only one at a time.
+import { setImmediate } from 'node:timers/promises';
+import { messageOf } from '@telltale/core';
+import { parseAllDocuments, type SchemaOptions } from 'yaml';
+
+export const MEBIBYTE = 2 ** 20;
+/** Milliseconds of parsing after which other work, such as renewing a Lease, gets its turn. */
+const TIME_SLICE = 20;
+
+export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+export interface DocumentOptions {
+  /** The most characters that one document may have. */
+  limit: number;
+  yaml: SchemaOptions;
+}
+
+/** Its message names the line and never quotes the source, which may hold a Secret. */
+export class MalformedDocument extends Error {
+  constructor(line: number, problem: string) {
+    super(`line ${line}: ${problem}`);
+  }
+}
+
+export class OversizedDocument extends MalformedDocument {}
+
+interface Source {
+  text: string;
+  line: number;
+  isJson: boolean;
+}
+
+/** Yields each value that is not empty, with the line on which its document starts. */
+export async function* readDocuments(
+  bytes: Bytes,
+  { limit, yaml }: DocumentOptions,
+): AsyncGenerator<{ value: unknown; line: number }> {
+  let sliceStart = performance.now();
+  for await (const source of sourcesOf(bytes, limit)) {
+    for (const value of source.isJson ? [parseJson(source)] : parseYaml(source, yaml)) {
+      if (value !== null) yield { value, line: source.line };
+    }
+    if (performance.now() - sliceStart < TIME_SLICE) continue;
+    await setImmediate();
+    sliceStart = performance.now();
+  }
+}
+
+async function* sourcesOf(bytes: Bytes, limit: number): AsyncGenerator<Source> {
+  const decoder = new TextDecoder();
+  const splitter = new Splitter(limit);
+  for await (const chunk of bytes) yield* splitter.push(decoder.decode(chunk, { stream: true }));
+  yield* splitter.push(decoder.decode());
+  yield* splitter.end();
+}
+
+function parseJson({ text, line }: Source): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new MalformedDocument(line, 'the value that starts here is not valid JSON');
+  }
+}
+
+function parseYaml({ text, line }: Source, schema: SchemaOptions): unknown[] {
+  // The check for repeated keys takes quadratic time, and Go's readers allow them.
+  const options = { ...schema, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
+  try {
+    return parseAllDocuments(text, options).map((document): unknown => {
+      const [error] = document.errors;
+      if (!error) return document.toJS();
+      const problem = error.code.toLowerCase().replaceAll('_', ' ');
+      throw new MalformedDocument(line + countLines(text.slice(0, error.pos[0])), `not valid YAML (${problem})`);
+    });
+  } catch (error) {
+    if (error instanceof MalformedDocument) throw error;
+    throw new MalformedDocument(line, `not valid YAML (${messageOf(error).split(':', 1).join()})`);
+  }
+}
+
+function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
+/** Finds where documents end. As in Kubernetes, a bracket starts JSON; anything else makes the rest YAML. */
+class Splitter {
+  private mode: 'between' | 'json' | 'yaml' = 'between';
+  private pieces: string[] = [];
+  private length = 0;
+  private line = 1;
+  private depth = 0;
+  private inString = false;
+  /** The end of the last chunk, whose meaning depends on what follows. */
+  private undecided = '';
+
+  constructor(private readonly limit: number) {}
+
+  *push(chunk: string): Generator<Source> {
+    let rest = this.undecided + chunk;
+    this.undecided = '';
+    while (rest !== '') {
+      if (this.mode === 'between') {
+        rest = this.skipSpace(rest);
+        continue;
+      }
+      const end = this.mode === 'json' ? this.endOfJson(rest) : this.endOfYaml(rest);
+      this.keep(rest.slice(0, end ?? rest.length - this.undecided.length));
+      if (end === undefined) return;
+      yield this.take();
+      rest = rest.slice(end);
+    }
+  }
+
+  *end(): Generator<Source> {
+    if (this.mode === 'json') throw new MalformedDocument(this.line, 'the JSON value that starts here is cut off');
+    this.keep(this.undecided);
+    if (this.mode === 'yaml') yield this.take();
+  }
+
+  private skipSpace(text: string): string {
+    const start = text.search(/\S/);
+    this.keep(start === -1 ? text : text.slice(0, start));
+    if (start === -1) return '';
+    this.mode = '{['.includes(text.charAt(start)) ? 'json' : 'yaml';
+    // In YAML the space is indentation.
+    if (this.mode === 'json') this.drain();
+    return text.slice(start);
+  }
+
+  private endOfJson(text: string): number | undefined {
+    const [inString, outside] = [/["\\]/g, /["{}[\]]/g];
+    for (let at = 0; ;) {
+      const next = this.inString ? inString : outside;
+      next.lastIndex = at;
+      if (!next.test(text)) return undefined;
+      at = next.lastIndex;
+      const found = text.charAt(at - 1);
+      if (found === '"') this.inString = !this.inString;
+      else if (found === '{' || found === '[') this.depth++;
+      else if (found !== '\\') {
+        if (--this.depth === 0) return at;
+      } else if (at++ === text.length) this.undecided = found;
+    }
+  }
+
+  /** YAML forbids `---` at the start of a line inside any value, so it always parts two documents. */
+  private endOfYaml(text: string): number | undefined {
+    const marker = text.search(/\n---\s/);
+    if (marker !== -1) return marker + 1;
+    this.undecided = /\n-{0,3}$/.exec(text.slice(-4))?.[0] ?? '';
+    return undefined;
+  }
+
+  private keep(text: string): void {
+    this.pieces.push(text);
+    this.length += text.length;
+    if (this.length <= this.limit) return;
+    throw new OversizedDocument(this.line, `the document that starts here is over ${this.limit / MEBIBYTE} MiB`);
+  }
+
+  private take(): Source {
+    const { line } = this;
+    const isJson = this.mode === 'json';
+    if (isJson) this.mode = 'between';
+    return { text: this.drain(), line, isJson };
+  }
+
+  private drain(): string {
+    const text = this.pieces.join('');
+    this.pieces = [];
+    this.length = 0;
+    this.line += countLines(text);
+    return text;
+  }
+}
