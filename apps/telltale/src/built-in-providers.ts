@@ -7,6 +7,10 @@ export interface BuiltInProvider {
 
 /** The only place that knows the providers by name. One that is not picked is never imported. */
 export const BUILT_IN_PROVIDERS: Readonly<Record<string, BuiltInProvider>> = {
+  extensions: {
+    load: () => import('@telltale/provider-extensions'),
+    loadDemo: () => import('@telltale/provider-extensions/demo'),
+  },
   'fence-agents': {
     load: () => import('@telltale/provider-fence-agents'),
     loadDemo: () => import('@telltale/provider-fence-agents/demo'),

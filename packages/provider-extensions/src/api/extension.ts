@@ -36,36 +36,40 @@ const packageSource = z.object({
     .describe('Enforce follows only the upgrade edges of the catalog. Ignore allows any bundle, an older one too.'),
 });
 
+const spec = z.object({
+  serviceAccountName: z.string().meta({
+    description: "The service account, in the Extension's namespace, as which the bundle is applied and deleted.",
+    maxLength: 253,
+    pattern: DOTTED_NAME,
+  }),
+  source: z
+    .object({
+      sourceType: z.enum(['package']).describe('The kind of source.'),
+      package: packageSource.optional().describe('A package in the catalogs.'),
+    })
+    .meta({
+      description: 'What to install.',
+      'x-kubernetes-validations': [
+        {
+          rule: "self.sourceType == 'package' && has(self.__package__)",
+          message: 'the source type "package" needs the field "package"',
+        },
+      ],
+    }),
+  paused: z.boolean().optional().describe('Stops installs and upgrades. The status stays up to date.'),
+  skipCRDUpgradeSafetyCheck: z
+    .boolean()
+    .optional()
+    .describe('Allows CRD changes that can lose stored data or make it invalid.'),
+});
+const NO_SPEC: z.output<typeof spec> = { serviceAccountName: '', source: { sourceType: 'package' } };
+
 const bundle = z.object({ name: z.string(), version: z.string() });
 
 export const Extension = resource('olm.operatorframework.io/v1alpha1', 'Extension', {
   suppliesCrd: true,
-  spec: z.object({
-    serviceAccountName: z.string().meta({
-      description: "The service account, in the Extension's namespace, as which the bundle is applied and deleted.",
-      maxLength: 253,
-      pattern: DOTTED_NAME,
-    }),
-    source: z
-      .object({
-        sourceType: z.enum(['package']).describe('The kind of source.'),
-        package: packageSource.optional().describe('A package in the catalogs.'),
-      })
-      .meta({
-        description: 'What to install.',
-        'x-kubernetes-validations': [
-          {
-            rule: "self.sourceType == 'package' && has(self.__package__)",
-            message: 'the source type "package" needs the field "package"',
-          },
-        ],
-      }),
-    paused: z.boolean().optional().describe('Stops installs and upgrades. The status stays up to date.'),
-    skipCRDUpgradeSafetyCheck: z
-      .boolean()
-      .optional()
-      .describe('Allows CRD changes that can lose stored data or make it invalid.'),
-  }),
+  // Upstream's CRD takes an Extension without a spec, so `Resolved` has to explain one.
+  spec: spec.optional().transform((given) => given ?? NO_SPEC),
   status: z.object({
     paused: z.boolean().describe('Mirrors spec.paused.'),
     resolvedBundle: bundle.optional().describe('The bundle that spec.source resolves to.'),

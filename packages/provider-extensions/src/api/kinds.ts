@@ -29,3 +29,10 @@ export const ClusterCatalog = resource('olm.operatorframework.io/v1', 'ClusterCa
   }),
 });
 export type ClusterCatalog = ObjectOf<typeof ClusterCatalog>;
+
+export const CustomResourceDefinition = resource('apiextensions.k8s.io/v1', 'CustomResourceDefinition', {
+  scope: 'Cluster',
+  shortNames: ['crd', 'crds'],
+  spec: z.looseObject({}),
+  status: z.object({ storedVersions: z.array(z.string()).optional() }),
+});

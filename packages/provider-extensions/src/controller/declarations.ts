@@ -1,11 +1,15 @@
-import { Namespace, live, optional, type Pass, type Resolved } from '@telltale/core';
+import { Namespace, Secret, live, optional, type Pass, type Resolved } from '@telltale/core';
 import type { Extension } from '../api/extension.js';
-import { App, ClusterCatalog } from '../api/kinds.js';
+import { App, ClusterCatalog, CustomResourceDefinition } from '../api/kinds.js';
+import { Bundles, pullTask } from '../bundle/bundles.js';
 import { Catalogs } from '../catalog/catalogs.js';
+import { SecretSweeper } from './secrets.js';
 
 export const declarations = {
-  reads: [App, optional(ClusterCatalog), live(Namespace)],
-  writes: { create: [App], patch: [App], delete: [App] },
+  reads: [App, optional(ClusterCatalog), live(Secret, 'get', 'list'), live(Namespace), live(CustomResourceDefinition)],
+  writes: { create: [App, Secret], patch: [App], delete: [App, Secret] },
+  // Two, so that a lost Secret is made again even while the next bundle is refused or cannot be pulled.
+  tasks: { pull: pullTask(4), restore: pullTask(2) },
   timeouts: {
     progress: {
       default: '30m',
@@ -19,12 +23,13 @@ export const declarations = {
   events: {
     ResolutionFailed: 'No bundle could be chosen for a new or changed spec.source.',
     BundleRefused: 'The chosen bundle cannot be installed, or not safely.',
+    PullFailed: 'The image of a bundle could not be pulled. It is retried.',
     AppNotOurs: "An App of the Extension's name exists, and the Extension does not control it.",
     UnreadableRecord: 'An annotation in which the App records its bundles cannot be read.',
   },
 } as const;
 
-export const needs = { catalogs: Catalogs } as const;
+export const needs = { catalogs: Catalogs, bundles: Bundles, sweeper: SecretSweeper } as const;
 
 export type ExtensionPass = Pass<typeof Extension, typeof declarations>;
 export type Services = Resolved<typeof needs>;

@@ -18,12 +18,12 @@ export const extensionController: Controller = controller(Extension, {
     const sighting = await sightApp(pass);
     const isRemoving = isBeingDeleted(pass.object) || (sighting.app !== undefined && isBeingDeleted(sighting.app));
     // First, so that the last status of an Extension that goes now is not one of an Extension without an App.
-    const obstacle = isRemoving ? await remove(pass, sighting) : undefined;
+    const obstacle = isRemoving ? await remove(pass, services, sighting) : undefined;
 
     reportInstalled(pass, sighting);
     const resolution = await reportResolution(pass, services, sighting);
     if (isRemoving) await reportRemoval(pass, sighting, obstacle);
-    else await move(pass, sighting, resolution);
+    else await move(pass, services, sighting, resolution);
   },
 });
 

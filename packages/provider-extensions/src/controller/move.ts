@@ -1,43 +1,55 @@
 // Installs, upgrades and keeps the App as it should be.
 import { jsonEqual, keyOf, type SyncError } from '@telltale/core';
 import { progressOfMove } from '../app/progress.js';
-import type { Target } from '../app/record.js';
-import { PLAIN, type Bundle } from '../catalog/content.js';
 import type { Resolution } from '../resolution/resolve.js';
-import type { ExtensionPass } from './declarations.js';
+import type { ExtensionPass, Services } from './declarations.js';
+import { HandOver } from './hand-over.js';
 import { attempt, recordObservations, type Sighting } from './observe.js';
 import { writeApp } from './write-app.js';
 
-export async function move(pass: ExtensionPass, sighting: Sighting, resolution: Resolution | undefined): Promise<void> {
+export async function move(
+  pass: ExtensionPass,
+  { bundles, sweeper }: Services,
+  sighting: Sighting,
+  resolution: Resolution | undefined,
+): Promise<void> {
   const { paused, source } = pass.object.spec;
-  const stored = sighting.state?.target;
+  const { state } = sighting;
+  const stored = state?.target;
   // A catalog that is down or pruned must not make a working extension look broken.
   const standing = jsonEqual(stored?.source, source) ? stored : undefined;
+  const handOver = new HandOver(pass, bundles);
 
   let obstacle = sighting.unreadable;
-  obstacle ??= await attempt(pass, 'record', () => recordObservations(pass, sighting));
-  obstacle ??= await attempt(pass, 'write the App', async () => {
+  obstacle ??= await attempt(pass, 'record', async () => {
+    await recordObservations(pass, sighting);
     if (sighting.app) await pass.finalizer.add();
-    if (paused) return;
+  });
+  // Without catalogs this is a look at a dump, where Secrets have no place.
+  if (resolution) await attempt(pass, 'delete old Secrets', () => sweeper.sweep(pass, sighting));
+  const lost =
+    state && resolution && !paused ? await attempt(pass, 'restore Secrets', () => handOver.restore(state)) : undefined;
+
+  let isPulling = false;
+  obstacle ??= await attempt(pass, 'write the App', async () => {
+    if (paused || (!resolution && !standing)) return;
     if (resolution?.error && !standing) throw resolution.error;
     refuseForeignApp(pass, sighting);
-    const target = resolution?.bundle ? targetFor(pass, resolution.bundle) : standing;
-    if (!target) return;
     await pass.finalizer.add();
-    await writeApp(pass, sighting, target);
+    const target = await (resolution?.bundle
+      ? handOver.prepare(resolution.bundle, stored)
+      : standing && handOver.keep(standing));
+    if (target) await writeApp(pass, sighting, target);
+    isPulling = !target;
   });
+  await handOver.releasePulls();
 
-  const bundle = resolution?.bundle?.name ?? standing?.bundle ?? (resolution ? undefined : stored?.bundle);
-  reportProgress(pass, sighting, { bundle, obstacle, isChecked: resolution !== undefined || standing !== undefined });
-}
-
-function targetFor(pass: ExtensionPass, { name, version, image, mediaType, requirements }: Bundle): Target {
-  const { source } = pass.object.spec;
-  if (requirements.length > 0) {
-    throw pass.error.terminal('BundleRefused', `dependencies are not installed: ${requirements.join(', ')}`);
-  }
-  if (mediaType !== PLAIN) throw pass.error.terminal('BundleRefused', `unknown media type "${mediaType}"`);
-  return { package: source.package?.name ?? '', bundle: name, version: version.raw, image, source };
+  reportProgress(pass, sighting, {
+    bundle: resolution?.bundle?.name ?? (resolution ? standing : stored)?.bundle,
+    obstacle: obstacle ?? (sighting.state === state ? lost : undefined),
+    isPulling,
+    isChecked: resolution !== undefined || standing !== undefined,
+  });
 }
 
 function refuseForeignApp(pass: ExtensionPass, { foreign }: Sighting): void {
@@ -50,22 +62,24 @@ function refuseForeignApp(pass: ExtensionPass, { foreign }: Sighting): void {
 interface Outcome {
   bundle: string | undefined;
   obstacle: SyncError | undefined;
+  /** The next bundle is on its way, so the App's state is that of another. */
+  isPulling: boolean;
   /** It is known what `spec.source` calls for. */
   isChecked: boolean;
 }
 
 function reportProgress(pass: ExtensionPass, { app, state }: Sighting, outcome: Outcome): void {
   const { spec } = pass.object;
-  const { obstacle } = outcome;
+  const { obstacle, isPulling } = outcome;
   const pause = spec.paused ? 'the Extension is paused' : state?.halted && `the App is ${state.halted}`;
-  const attemptStartedAt = pause === undefined && !obstacle ? state?.attemptStartedAt : undefined;
+  const attemptStartedAt = pause === undefined && !obstacle && !isPulling ? state?.attemptStartedAt : undefined;
   const progress = progressOfMove({
     bundle: outcome.bundle ?? spec.source.package?.name ?? '',
     isInstalled: state?.installed !== undefined,
     pause,
     obstacle: obstacle && { text: obstacle.message, terminal: obstacle.kind === 'terminal' },
-    isAttemptOpen: attemptStartedAt !== undefined,
-    failure: state?.failure,
+    isAttemptOpen: isPulling || attemptStartedAt !== undefined,
+    failure: isPulling ? undefined : state?.failure,
     deadline: attemptStartedAt === undefined ? undefined : pass.timeouts.progress.since(attemptStartedAt),
   });
   if (outcome.isChecked || progress.reason !== 'NothingToDo') pass.conditions.Progressing.set(progress);

@@ -2,9 +2,10 @@
 import { Interruption, SyncError, isControlledBy } from '@telltale/core';
 import { App } from '../api/kinds.js';
 import { observations, stateOf, type AppState } from '../app/state.js';
+import { BUNDLE_REFUSED } from '../bundle/refusal.js';
 import { RESOLUTION } from '../catalog/catalogs.js';
 import { deprecationsOf } from '../resolution/deprecations.js';
-import { resolve, type Request, type Resolution } from '../resolution/resolve.js';
+import { RESOLUTION_FAILED, resolve, type Request, type Resolution } from '../resolution/resolve.js';
 import type { ExtensionPass, Services } from './declarations.js';
 
 const CATALOG_ANNOTATION = 'telltale.dev/catalog';
@@ -33,8 +34,8 @@ export async function attempt(
     } catch (thrown) {
       if (thrown instanceof Interruption) throw thrown;
       const error = SyncError.from(thrown);
-      failure =
-        error.kind === 'terminal' && error.reason !== 'BundleRefused' ? error.wrap({ kind: 'transient' }) : error;
+      const isVerdict = error.reason === BUNDLE_REFUSED || error.reason === RESOLUTION_FAILED;
+      failure = error.kind === 'terminal' && !isVerdict ? error.wrap({ kind: 'transient' }) : error;
       throw failure;
     }
   });

@@ -1,24 +1,33 @@
 // Uninstalls a deleted Extension, and reports on an App that someone else deleted.
 import { Namespace, isBeingDeleted, type SyncError } from '@telltale/core';
 import { progressOfRemoval, type Trouble } from '../app/progress.js';
-import type { ExtensionPass } from './declarations.js';
+import type { ExtensionPass, Services } from './declarations.js';
+import { HandOver } from './hand-over.js';
 import { attempt, recordObservations, type Sighting } from './observe.js';
+import { deleteSecrets } from './secrets.js';
 
 const NO_SERVICE_ACCOUNT = /service ?accounts? "[^"]*" not found/i;
 
 /** Ends the pass if that was all that kept the Extension. */
-export function remove(pass: ExtensionPass, sighting: Sighting): Promise<SyncError | undefined> {
+export function remove(
+  pass: ExtensionPass,
+  { bundles, sweeper }: Services,
+  sighting: Sighting,
+): Promise<SyncError | undefined> {
   return attempt(pass, 'uninstall', async () => {
+    sweeper.forget(pass);
+    await new HandOver(pass, bundles).releasePulls();
     await recordObservations(pass, sighting);
     const { app, unreadable } = sighting;
     if (!isBeingDeleted(pass.object)) return;
+    // After `--cascade=orphan` the garbage collector is about to release the App and the Secrets.
+    const isOrphaning = pass.object.metadata.finalizers?.includes('orphan');
     if (app) {
-      // After `--cascade=orphan` the garbage collector is about to release the App, with all that it installed.
-      const isOrphaning = pass.object.metadata.finalizers?.includes('orphan');
       if (!isBeingDeleted(app) && !isOrphaning) await pass.write.delete(app);
       return;
     }
     if (unreadable) throw unreadable;
+    if (pass.finalizer.isOn() && !isOrphaning) await deleteSecrets(pass);
     await pass.finalizer.remove();
   });
 }

@@ -36,17 +36,18 @@ interface Candidate {
   deprecated: boolean;
 }
 
-const REASON = 'ResolutionFailed';
+export const RESOLUTION_FAILED = 'ResolutionFailed';
 
 export function resolve({ source, catalogName, installed }: Request, all: readonly Catalog[]): Resolution {
   const catalogs = all
     .filter(({ name }) => catalogName === undefined || name === catalogName)
     .sort((left, right) => right.priority - left.priority || compareText(left.name, right.name));
   const fail = (kind: 'terminal' | 'transient', message: string): Resolution => ({
-    error: SyncError[kind](REASON, message),
+    error: SyncError[kind](RESOLUTION_FAILED, message),
     catalog: catalogs.find(({ content }) => content?.has(source.name)),
   });
 
+  if (source.name === '') return fail('terminal', 'spec.source names no package');
   if (catalogName !== undefined && catalogs.length === 0) return fail('terminal', `no catalog "${catalogName}" found`);
   const range = source.version ? parseVersionRange(source.version) : (): boolean => true;
   if (!range) return fail('terminal', `invalid version range "${source.version ?? ''}"`);
