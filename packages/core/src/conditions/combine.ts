@@ -75,10 +75,10 @@ function judge({ name, polarity, report: given }: Input, dialect: DialectName): 
   const verdict = isProblem(polarity, report.status) ? 'problem' : unknown ? 'unknown' : 'fine';
   const capiRank = CAPI_RANKS[verdict === 'problem' ? (report.severity ?? 'Error') : verdict];
   const rank = dialect === 'capi-v1beta1' ? capiRank : RANKS[verdict];
-  // What is fine only by its absence has no reason to lend, so it yields to its equals.
+  // What is fine only by its absence vouches for nothing, so it comes last.
   return given || verdict !== 'fine'
     ? { name, report, verdict, rank }
-    : { name, report: { status: 'False' }, verdict, rank: rank + 0.5 };
+    : { name, report: { status: 'False' }, verdict, rank: Number.MAX_SAFE_INTEGER };
 }
 
 function textOf({ status, reason, message }: Report): string {
