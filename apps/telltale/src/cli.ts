@@ -3,6 +3,7 @@ import { Command, CommanderError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import type { DemoOptions } from './commands/demo.js';
 import type { ProvidersOptions } from './commands/providers.js';
+import { addManifestsOptions, type ManifestsOptions } from './deployment/options.js';
 import { addRunOptions, appendList, type RunOptions } from './options.js';
 
 /** Each command is imported when it runs, so that none pays for another's code. */
@@ -27,6 +28,11 @@ function defineCommands(program: Command, finish: (code: number) => void): void 
     .action(async (options: DemoOptions) => {
       finish(await (await import('./commands/demo.js')).demo(options));
     });
+  addManifestsOptions(program.command('manifests').description('Print what deploys providers')).action(
+    async (options: ManifestsOptions) => {
+      finish(await (await import('./commands/manifests.js')).manifests(options));
+    },
+  );
 }
 
 /** Resolves to the exit code: 0 done, 1 failed while running, 2 bad usage, configuration or input. */

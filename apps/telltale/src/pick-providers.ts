@@ -6,6 +6,12 @@ import type { ProviderOptions } from './options.js';
 
 const BUILT_IN_NAMES = Object.keys(BUILT_IN_PROVIDERS);
 
+export interface PickedProvider extends ProviderConfiguration {
+  /** Its key in a configuration file, and what stood under it. */
+  readonly key: string;
+  readonly section: unknown;
+}
+
 /**
  * Loads and configures the providers that the flags pick, else those in the file, else `fallback`.
  * Without any it refuses, so that nothing manages a cluster by accident.
@@ -13,7 +19,7 @@ const BUILT_IN_NAMES = Object.keys(BUILT_IN_PROVIDERS);
 export async function pickProviders(
   options: ProviderOptions,
   fallback: readonly string[] = [],
-): Promise<ProviderConfiguration[]> {
+): Promise<PickedProvider[]> {
   const sections = options.config === undefined ? {} : readConfigurationFile(options.config).providers;
   const inFile = Object.keys(sections);
   const names = new Set(options.providers ?? (inFile.length > 0 ? inFile : fallback));
@@ -26,10 +32,11 @@ export async function pickProviders(
   for (const name of inFile)
     if (!ownValue(BUILT_IN_PROVIDERS, name)) throw unknownProvider(name, `${options.config ?? ''}: `);
 
-  const configurations: ProviderConfiguration[] = [];
+  const configurations: PickedProvider[] = [];
   for (const name of names) {
-    const configuration = configureIn(options.config, await loadProvider(name), ownValue(sections, name));
-    configurations.push({ ...configuration, mode: options.mode ?? configuration.mode });
+    const section = ownValue(sections, name);
+    const configuration = configureIn(options.config, await loadProvider(name), section);
+    configurations.push({ ...configuration, mode: options.mode ?? configuration.mode, key: name, section });
   }
   checkOwnership(configurations);
   return configurations;

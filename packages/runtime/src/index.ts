@@ -5,3 +5,4 @@ export { createLogger, type LogFormat, type Logger, type LoggerOptions } from '.
 export { Runtime, type RuntimeOptions } from './hosting/runtime.js';
 export type { PassReport } from './hosting/surroundings.js';
 export { systemClock } from './ports/system-clock.js';
+export { ELECTION_RIGHTS, isNeeded, limitedTo, rightsOf, type Right } from './preflight/rights.js';

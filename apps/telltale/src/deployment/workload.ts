@@ -1,0 +1,122 @@
+// The Deployment, and what selects its pods.
+import { createHash } from 'node:crypto';
+import type { Controller, JsonObject } from '@telltale/core';
+import { CONFIGURATION_KEY, LABELS, NAME, metadataOf, type Manifest } from './identity.js';
+
+export interface Workload {
+  readonly namespace: string;
+  readonly image: string;
+  /** The text of the configuration file. */
+  readonly configuration: string;
+  readonly controllers: readonly Controller[];
+}
+
+const METRICS_PORT = 8080;
+const PROBE_PORT = 8081;
+const CONFIGURATION_FOLDER = '/etc/telltale';
+/** The instance tells these pods from those of a shard. */
+const POD_LABELS = { ...LABELS, 'app.kubernetes.io/instance': NAME };
+
+/** Shutdown gives passes 25 s, and as long again to store outcomes. */
+export const GRACE_SECONDS = 60;
+/** Each object sets its effect's timeout, so no declaration bounds it. A replica that is done sooner leaves sooner. */
+const GRACE_SECONDS_FOR_EFFECTS = 600;
+
+/** How long a replica may take to stop. SIGKILL in the middle of an effect that must not repeat would repeat it. */
+export function gracePeriodOf({ tasks }: Controller): number {
+  return Object.values(tasks).some(({ mustNotRepeat }) => mustNotRepeat) ? GRACE_SECONDS_FOR_EFFECTS : GRACE_SECONDS;
+}
+
+export function workloadOf(workload: Workload): Manifest[] {
+  const { namespace, configuration } = workload;
+  const metadata = metadataOf(NAME, namespace);
+  const selector = { matchLabels: POD_LABELS };
+  return [
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { [CONFIGURATION_KEY]: configuration } },
+    {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: metadataOf(`${NAME}-metrics`, namespace),
+      spec: { selector: LABELS, ports: [{ name: 'metrics', port: METRICS_PORT, targetPort: 'metrics' }] },
+    },
+    {
+      apiVersion: 'policy/v1',
+      kind: 'PodDisruptionBudget',
+      metadata,
+      // Replicas that wait for a CRD are unready, and must not block a drain.
+      spec: { selector, maxUnavailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' },
+    },
+    {
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata,
+      spec: {
+        replicas: 2,
+        selector,
+        strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
+        template: {
+          metadata: {
+            labels: POD_LABELS,
+            annotations: { 'telltale.dev/config-checksum': createHash('sha256').update(configuration).digest('hex') },
+          },
+          spec: podSpecOf(workload),
+        },
+      },
+    },
+  ];
+}
+
+function podSpecOf(workload: Workload): JsonObject {
+  return {
+    serviceAccountName: NAME,
+    priorityClassName: 'system-cluster-critical',
+    terminationGracePeriodSeconds: Math.max(...workload.controllers.map(gracePeriodOf)),
+    enableServiceLinks: false,
+    securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+    // The standby has to outlive the leader's node.
+    topologySpreadConstraints: [
+      {
+        topologyKey: 'kubernetes.io/hostname',
+        maxSkew: 1,
+        whenUnsatisfiable: 'DoNotSchedule',
+        nodeTaintsPolicy: 'Honor',
+        labelSelector: { matchLabels: POD_LABELS },
+        matchLabelKeys: ['pod-template-hash'],
+      },
+    ],
+    containers: [containerOf(workload)],
+    volumes: [
+      { name: 'config', configMap: { name: NAME } },
+      { name: 'tmp', emptyDir: {} },
+    ],
+  };
+}
+
+function containerOf({ image, namespace }: Workload): JsonObject {
+  return {
+    name: NAME,
+    image,
+    args: [
+      'run',
+      `--config=${CONFIGURATION_FOLDER}/${CONFIGURATION_KEY}`,
+      '--leader-elect',
+      `--leader-election-namespace=${namespace}`,
+      `--metrics-bind-address=:${METRICS_PORT}`,
+      `--health-probe-bind-address=:${PROBE_PORT}`,
+    ],
+    ports: [
+      { name: 'metrics', containerPort: METRICS_PORT },
+      { name: 'probes', containerPort: PROBE_PORT },
+    ],
+    // Patient, since the first list of a large cluster keeps the one thread busy.
+    livenessProbe: { httpGet: { path: '/healthz', port: 'probes' }, timeoutSeconds: 5, failureThreshold: 6 },
+    readinessProbe: { httpGet: { path: '/readyz', port: 'probes' }, timeoutSeconds: 5, periodSeconds: 5 },
+    // No CPU limit: throttling could cost a Lease.
+    resources: { requests: { cpu: '50m', memory: '192Mi' }, limits: { memory: '1Gi' } },
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+    volumeMounts: [
+      { name: 'config', mountPath: CONFIGURATION_FOLDER, readOnly: true },
+      { name: 'tmp', mountPath: '/tmp' },
+    ],
+  };
+}

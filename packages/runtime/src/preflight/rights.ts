@@ -1,0 +1,101 @@
+// Every request that the runtime may make for a controller, worked out from its declarations.
+import { Lease, type Controller, type Read, type Resource } from '@telltale/core';
+import { ownsStatus } from '@telltale/core/host';
+
+export interface Right {
+  readonly group: string;
+  /** As RBAC spells it: `pods`, or `pods/status`. */
+  readonly resource: string;
+  readonly verb: string;
+  /** `scope`: only in the namespaces that `run` is limited to. `beyond`: perhaps in others too. `cluster`: in all. */
+  readonly reach: 'scope' | 'beyond' | 'cluster';
+  /** The one object that is asked for, where there is only one. */
+  readonly name?: string;
+  /** Needed only in the namespaces that this setting lists; while it is unset, in the install namespace. */
+  readonly namespacesSetting?: string | undefined;
+  /** Not needed while this setting is true. */
+  readonly unlessSetting?: string | undefined;
+  /** Shadow mode does without it. */
+  readonly onlyToManage: boolean;
+}
+
+const WATCH = ['get', 'list', 'watch'];
+
+/** What `--leader-elect` needs in the namespace of its Leases. */
+export const ELECTION_RIGHTS: readonly Right[] = ['get', 'create', 'update', 'patch'].map((verb) => ({
+  group: Lease.group,
+  resource: Lease.plural,
+  verb,
+  reach: 'scope',
+  onlyToManage: true,
+}));
+
+/** A right may come more than once. */
+export function rightsOf(controller: Controller): Right[] {
+  const { resource: primary, reads, writes, finalizer } = controller;
+  const watched = [primary, ...reads.filter(({ source }) => source === 'watch').map(({ resource }) => resource)];
+  const on = (kind: Resource, verb: string, subresource?: string): Right => {
+    const isWatched = watched.some(({ group, plural }) => group === kind.group && plural === kind.plural);
+    return {
+      group: kind.group,
+      resource: subresource ? `${kind.plural}/${subresource}` : kind.plural,
+      verb,
+      reach: !kind.namespaced ? 'cluster' : isWatched ? 'scope' : 'beyond',
+      onlyToManage: true,
+    };
+  };
+  const toRead = (kind: Resource, verbs: readonly string[], namespaces?: Read['namespaces']): Right[] =>
+    verbs.map((verb) => ({ ...on(kind, verb), namespacesSetting: namespaces?.setting, onlyToManage: false }));
+
+  return [
+    // A watched kind is also read by name: after a conflict, and while a write's outcome is unknown.
+    ...watched.flatMap((kind) => toRead(kind, WATCH)),
+    ...reads.flatMap((read) => (read.source === 'live' ? toRead(read.resource, read.verbs, read.namespaces) : [])),
+    // After AlreadyExists the object is read, to see whether it is ours.
+    ...writes.create.flatMap((kind) => [on(kind, 'create'), on(kind, 'get')]),
+    ...writes.patch.map((kind) => on(kind, 'patch')),
+    ...writes.delete.map((kind) => on(kind, 'delete')),
+    ...(ownsStatus(primary) ? [on(primary, 'patch', primary.statusSubresource ? 'status' : undefined)] : []),
+    ...(finalizer === undefined ? [] : [on(primary, 'patch')]),
+    // OwnerReferencesPermissionEnforcement asks this of whoever sets blockOwnerDeletion on a child.
+    ...(writes.create.length > 0 ? [on(primary, 'update', 'finalizers')] : []),
+    // Any controller's errors become events.
+    ...['create', 'patch'].map((verb): Right => ({
+      group: '',
+      resource: 'events',
+      verb,
+      reach: 'scope',
+      onlyToManage: true,
+    })),
+    ...upstreamLeaseRights(controller),
+  ];
+}
+
+function upstreamLeaseRights({ upstreamLease }: Controller): Right[] {
+  if (!upstreamLease) return [];
+  const { name, unlessSetting } = upstreamLease;
+  return WATCH.map((verb) => ({
+    group: Lease.group,
+    resource: Lease.plural,
+    verb,
+    reach: 'cluster',
+    name,
+    unlessSetting,
+    onlyToManage: true,
+  }));
+}
+
+/** Whether the provider's settings leave the right needed. */
+export function isNeeded({ unlessSetting }: Right, settings: Readonly<Record<string, unknown>>): boolean {
+  return unlessSetting === undefined || settings[unlessSetting] !== true;
+}
+
+/** The only namespaces in which the right is needed; undefined if no setting limits it. */
+export function limitedTo(
+  { namespacesSetting }: Right,
+  settings: Readonly<Record<string, unknown>>,
+  installNamespace: string,
+): readonly string[] | undefined {
+  if (namespacesSetting === undefined) return undefined;
+  return (settings[namespacesSetting] as string[] | undefined) ?? [installNamespace];
+}
