@@ -1,5 +1,5 @@
 export { loadClusterAccess, type ClusterAccess, type KubeconfigChoice } from './cluster/kubeconfig.js';
-export { probeRoutes, serve, type BindAddress, type Endpoint } from './hosting/endpoints.js';
+export { metricsRoutes, probeRoutes, serve, type BindAddress, type Endpoint } from './hosting/endpoints.js';
 export type { ComposedProvider } from './hosting/hosted-provider.js';
 export { createLogger, type LogFormat, type Logger, type LoggerOptions } from './hosting/logger.js';
 export { Runtime, type RuntimeOptions } from './hosting/runtime.js';

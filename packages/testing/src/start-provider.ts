@@ -32,6 +32,8 @@ export interface RunningProvider {
   readonly passes: readonly PassReport[];
   /** Why it is not ready; empty if it is. */
   unready(): string[];
+  /** What a scrape of `/metrics` would give. */
+  metrics(): Promise<string>;
   /** As on SIGTERM. */
   stop(): Promise<void>;
   /** As in a crash: nothing more is written. */
@@ -74,5 +76,12 @@ export async function startProvider(
     await runtime.halt();
     throw error;
   }
-  return { logs, passes, unready: () => runtime.unready(), stop: () => runtime.stop(), kill: () => runtime.halt() };
+  return {
+    logs,
+    passes,
+    unready: () => runtime.unready(),
+    metrics: () => runtime.metrics(),
+    stop: () => runtime.stop(),
+    kill: () => runtime.halt(),
+  };
 }

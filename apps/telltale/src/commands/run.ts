@@ -1,5 +1,13 @@
 import { messageOf } from '@telltale/core';
-import { Runtime, createLogger, loadClusterAccess, probeRoutes, serve, type Endpoint } from '@telltale/runtime';
+import {
+  Runtime,
+  createLogger,
+  loadClusterAccess,
+  metricsRoutes,
+  probeRoutes,
+  serve,
+  type Endpoint,
+} from '@telltale/runtime';
 import { compose } from '../composition-root.js';
 import type { RunOptions } from '../options.js';
 import { pickProviders } from '../pick-providers.js';
@@ -29,13 +37,12 @@ export async function run(options: RunOptions): Promise<number> {
   const endpoints: Endpoint[] = [];
   try {
     if (options.healthProbeBindAddress) {
-      endpoints.push(
-        await serve(
-          options.healthProbeBindAddress,
-          probeRoutes(() => runtime.unready()),
-          '--health-probe-bind-address',
-        ),
-      );
+      const routes = probeRoutes(() => runtime.unready());
+      endpoints.push(await serve(options.healthProbeBindAddress, routes, '--health-probe-bind-address'));
+    }
+    if (options.metricsBindAddress) {
+      const routes = metricsRoutes(() => runtime.metrics());
+      endpoints.push(await serve(options.metricsBindAddress, routes, '--metrics-bind-address'));
     }
     log.info('Starting', {
       providers: configurations.map(({ provider }) => provider.name),

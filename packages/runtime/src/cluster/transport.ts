@@ -33,6 +33,8 @@ export class Transport {
   constructor(
     access: ClusterAccess,
     private readonly clock: Clock,
+    /** Hears of each request that was sent, without a code if it got no answer. */
+    private readonly onRequest?: (method: string, code?: number) => void,
   ) {
     const url = new URL(access.cluster.server);
     const { protocol, hostname, port } = urlToHttpOptions(url);
@@ -61,6 +63,7 @@ export class Transport {
     signal.throwIfAborted();
     let outgoing: ClientRequest | undefined;
     let over = false;
+    let answered = false as boolean;
     let fail: (reason: unknown) => void = () => undefined;
     const onAbort = (): void => {
       fail(signal.reason);
@@ -80,12 +83,15 @@ export class Transport {
             if (over) return;
             outgoing = this.open(request, credentials).on('error', reject);
             outgoing.on('response', (response) => {
+              answered = true;
+              this.onRequest?.(request.method, response.statusCode);
               readAnswer(response, onLine, finish, reject);
             });
           })
           .catch(reject);
       });
     } catch (error) {
+      if (outgoing?.writableEnded && !answered) this.onRequest?.(request.method);
       outgoing?.destroy();
       throw error;
     } finally {

@@ -1,13 +1,14 @@
 import { setMaxListeners } from 'node:events';
-import { HOUR, SECOND, TimeoutScheduler, keyOf, messageOf, sleep } from '@telltale/core';
+import { HOUR, SECOND, SyncError, TimeoutScheduler, keyOf, messageOf, sleep } from '@telltale/core';
 import type { Clock, Controller, Log, RawObject } from '@telltale/core';
 import { Aborted, oldestFirst } from '@telltale/core/host';
 import type { CancelTimer, Mode, PassResult, PassRunner, TaskPool } from '@telltale/core/host';
 import type { Change } from '../cache/store.js';
+import type { ControllerMeter } from '../metrics/controller-meter.js';
 import type { CacheReader } from '../ports/cache-reader.js';
+import { Findings } from './findings.js';
 import type { OwnEchoes } from './own-echoes.js';
 import { Retries } from './retries.js';
-import { ShadowReport } from './shadow-report.js';
 import type { Subscriptions } from './subscriptions.js';
 import { WorkQueue, type Priority, type Work } from './work-queue.js';
 
@@ -24,6 +25,7 @@ export interface LoopParts {
   readonly echoes: OwnEchoes;
   readonly clock: Clock;
   readonly log: Log;
+  readonly meter: ControllerMeter;
   readonly onPass: (result: PassResult, mode: Mode) => void;
 }
 
@@ -31,7 +33,7 @@ export interface LoopParts {
 interface Term {
   readonly mode: Mode;
   readonly abort: AbortController;
-  readonly shadow: ShadowReport | undefined;
+  readonly findings: Findings;
 }
 
 /** Decides when one controller's passes run: on changes, deadlines, retries and resyncs. */
@@ -39,7 +41,8 @@ export class ControllerLoop {
   private readonly queue = new WorkQueue();
   private readonly scheduler: TimeoutScheduler;
   private readonly retries: Retries;
-  private readonly passes = new Set<Promise<void>>();
+  /** Running passes, with when each began. */
+  private readonly passes = new Map<Promise<void>, number>();
   private term: Term | undefined;
   private draining = false;
   private pumpIsDue = false;
@@ -66,14 +69,27 @@ export class ControllerLoop {
     return this.term?.mode;
   }
 
+  get findings(): Findings | undefined {
+    return this.term?.findings;
+  }
+
+  depth(priority: Priority): number {
+    return this.queue.depth(priority);
+  }
+
+  /** Milliseconds for which each running pass has run. */
+  agesOfPasses(): number[] {
+    const now = this.parts.clock.monotonic();
+    return [...this.passes.values()].map((began) => now - began);
+  }
+
   /** Starts, or changes mode. Every object gets a pass. */
   run(mode: Mode): void {
     if (this.draining || this.term?.mode === mode) return;
     void this.halt();
     const abort = new AbortController();
     setMaxListeners(0, abort.signal);
-    const shadow = mode === 'shadow' ? new ShadowReport(this.parts.controller, this.parts.log) : undefined;
-    this.term = { mode, abort, shadow };
+    this.term = { mode, abort, findings: new Findings(mode, this.parts) };
     this.resync('start');
   }
 
@@ -84,14 +100,14 @@ export class ControllerLoop {
     this.cancelResync?.();
     this.queue.clear();
     this.scheduler.cancelAll();
-    await Promise.all([...this.passes, ...this.parts.pools.map((pool) => pool.cancelAll())]);
+    await Promise.all([...this.passes.keys(), ...this.parts.pools.map((pool) => pool.cancelAll())]);
   }
 
   /** Takes no new keys, lets running passes and effects that must not repeat end, and has their outcomes stored. */
   async drain(): Promise<void> {
     this.draining = true;
     const tasksEnded = Promise.all(this.parts.pools.map((pool) => pool.close()));
-    await this.withinGrace(() => Promise.all(this.passes));
+    await this.withinGrace(() => Promise.all(this.passes.keys()));
     await tasksEnded;
     await this.withinGrace((signal) => this.storeOutcomes(signal));
     await this.halt();
@@ -99,7 +115,7 @@ export class ControllerLoop {
 
   wake(key: string, priority: Priority, trigger: string): void {
     if (!this.term || (this.draining && !this.unstoredOutcomes().includes(key))) return;
-    this.queue.add({ key, priority, trigger });
+    if (this.queue.add({ key, priority, trigger, queuedAt: this.parts.clock.monotonic() })) this.parts.meter.queued();
     // Not at once: the cache may be halfway through handing one change to its stores.
     if (!this.pumpIsDue) queueMicrotask(this.pump);
     this.pumpIsDue = true;
@@ -141,18 +157,18 @@ export class ControllerLoop {
   };
 
   private begin(work: Work, term: Term): void {
-    const pass = this.process(work, term)
+    const { clock, log, meter } = this.parts;
+    const began = clock.monotonic();
+    const pass = this.process(work, term, began)
       .catch((error: unknown) => {
         if (term.abort.signal.aborted) return;
-        this.parts.log.error(`A pass could not run: ${messageOf(error)}`, { object: work.key });
-        this.scheduler.schedule(work.key, {
-          now: this.parts.clock.now(),
-          deadlines: [],
-          delay: 5 * SECOND,
-          failed: true,
-        });
+        log.error(`A pass could not run: ${messageOf(error)}`, { object: work.key });
+        this.scheduler.schedule(work.key, { now: clock.now(), deadlines: [], delay: 5 * SECOND, failed: true });
+        term.findings.failures.fail(work.key, 'transient');
+        meter.passed({ outcome: 'finished', errors: [SyncError.from(error)] }, clock.monotonic() - began, true);
       })
       .then(() => {
+        meter.worked(began - work.queuedAt, clock.monotonic() - began);
         this.parts.subscriptions.settle(work.key);
         this.passes.delete(pass);
         this.queue.done(work.key);
@@ -160,11 +176,15 @@ export class ControllerLoop {
         if (!this.pumpIsDue) setImmediate(this.pump);
         this.pumpIsDue = true;
       });
-    this.passes.add(pass);
+    this.passes.set(pass, began);
   }
 
-  private async process({ key, trigger }: Work, { mode, abort: { signal }, shadow }: Term): Promise<void> {
-    const { reader, runners, pools, log, onPass } = this.parts;
+  private async process(
+    { key, trigger }: Work,
+    { mode, abort: { signal }, findings }: Term,
+    began: number,
+  ): Promise<void> {
+    const { reader, runners, pools, clock, log, meter, onPass } = this.parts;
     const raw: RawObject | undefined = await reader.reconciled({ key, signal });
     if (raw) log.debug('Running a pass', { object: key, trigger });
     // First passes begin oldest first, but run side by side and reach their tasks in any order.
@@ -172,15 +192,17 @@ export class ControllerLoop {
     const result = raw && (await runners[mode].run(raw, signal));
     for (const giveUp of placesInLine) giveUp();
     if (signal.aborted || result?.outcome === 'aborted') return;
+    if (result) findings.note(key, result);
     if (!result || result.outcome === 'gone') {
       this.scheduler.cancel(key);
       this.retries.forget(key);
-      shadow?.forget(key);
+      findings.forget(key);
     } else {
-      shadow?.note(key, result);
       this.planNext(key, result, mode);
     }
-    if (result) onPass(result, mode);
+    if (!result) return;
+    meter.passed(result, clock.monotonic() - began, this.scheduler.hasWakeUp(key));
+    onPass(result, mode);
   }
 
   private planNext(key: string, result: PassResult, mode: Mode): void {

@@ -1,30 +1,62 @@
 import type { Controller, Log } from '@telltale/core';
 import { driftOf, type PassResult } from '@telltale/core/host';
+import type { ControllerMeter } from '../metrics/controller-meter.js';
 
-/** Logs what shadow mode finds about each object: once, and again only if it went away in between. */
+interface Comparison {
+  readonly uid: string;
+  /** The identities of the differences and actions that were reported. */
+  readonly findings: readonly string[];
+  readonly drifts: boolean;
+  readonly wouldAct: boolean;
+}
+
+/** Logs and counts what shadow mode finds about each object: once, and again only if it went away in between. */
 export class ShadowReport {
-  private readonly findings = new Map<string, ReadonlySet<string>>();
+  private readonly comparisons = new Map<string, Comparison>();
 
   constructor(
     private readonly controller: Controller,
     private readonly log: Log,
+    private readonly meter: ControllerMeter,
   ) {}
 
+  get compared(): number {
+    return this.comparisons.size;
+  }
+
+  get drifting(): number {
+    return [...this.comparisons.values()].filter(({ drifts }) => drifts).length;
+  }
+
+  get withheld(): number {
+    return [...this.comparisons.values()].filter(({ wouldAct }) => wouldAct).length;
+  }
+
   note(key: string, result: PassResult): void {
-    const known = this.findings.get(key);
-    const found = new Set<string>();
-    const report = (message: string, finding: object): void => {
+    const { uid } = result.before.metadata;
+    const last = this.comparisons.get(key);
+    const known = last?.uid === uid ? last.findings : [];
+    const findings: string[] = [];
+    const isNew = (finding: object): boolean => {
       const identity = JSON.stringify(finding);
-      if (!known?.has(identity) && !found.has(identity)) this.log.info(message, { object: key, ...finding });
-      found.add(identity);
+      if (findings.includes(identity)) return false;
+      findings.push(identity);
+      return !known.includes(identity);
     };
-    for (const drift of driftOf(this.controller, result)) report(`The stored ${drift.path} differs`, { drift });
-    for (const action of result.actions) report(`Would ${action.verb} ${action.kind} ${action.name}`, { action });
-    if (found.size > 0) this.findings.set(key, found);
-    else this.findings.delete(key);
+
+    const drifts = driftOf(this.controller, result);
+    for (const drift of drifts.filter(isNew)) {
+      this.log.info(`The stored ${drift.path} differs`, { object: key, drift });
+      this.meter.foundDifference();
+    }
+    for (const action of result.actions.filter(isNew)) {
+      this.log.info(`Would ${action.verb} ${action.kind} ${action.name}`, { object: key, action });
+      this.meter.withheld(action);
+    }
+    this.comparisons.set(key, { uid, findings, drifts: drifts.length > 0, wouldAct: result.actions.length > 0 });
   }
 
   forget(key: string): void {
-    this.findings.delete(key);
+    this.comparisons.delete(key);
   }
 }

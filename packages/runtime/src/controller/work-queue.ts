@@ -7,6 +7,8 @@ export interface Work {
   priority: Priority;
   /** What queued it, for the debug log only. */
   trigger: string;
+  /** On the monotonic clock. */
+  queuedAt: number;
 }
 
 /** The lowest class gets at least one slot in this many. */
@@ -44,17 +46,17 @@ export class WorkQueue {
     return this.lines[priority].waiting.size;
   }
 
-  add(work: Work): void {
+  /** Says whether the key was new to the queue. */
+  add(work: Work): boolean {
     const { key } = work;
     const queued =
       this.running.get(key) ?? PRIORITIES.map((priority) => this.lines[priority].waiting.get(key)).find(Boolean);
-    if (queued && PRIORITIES.indexOf(queued.priority) <= PRIORITIES.indexOf(work.priority)) return;
-    if (this.running.has(key)) {
-      this.running.set(key, work);
-      return;
-    }
+    if (queued && PRIORITIES.indexOf(queued.priority) <= PRIORITIES.indexOf(work.priority)) return false;
+    const raised = queued ? { ...work, queuedAt: queued.queuedAt } : work;
     if (queued) this.lines[queued.priority].waiting.delete(key);
-    this.lines[work.priority].waiting.set(key, work);
+    if (this.running.has(key)) this.running.set(key, raised);
+    else this.lines[work.priority].waiting.set(key, raised);
+    return !queued;
   }
 
   take(): Work | undefined {

@@ -33,6 +33,11 @@ export function probeRoutes(unready: () => readonly string[]): Routes {
   };
 }
 
+export function metricsRoutes(scrape: () => Promise<string>): Routes {
+  const contentType = 'text/plain; version=0.0.4; charset=utf-8';
+  return { '/metrics': async (): Promise<Reply> => ({ status: 200, body: await scrape(), contentType }) };
+}
+
 /** `purpose` names the flag in the error for an address that cannot be bound. */
 export async function serve({ host, port }: BindAddress, routes: Routes, purpose: string): Promise<Endpoint> {
   const server = createServer((request, response) => {

@@ -5,6 +5,8 @@ import type { View } from '../cache/view.js';
 import { ControllerLoop } from '../controller/loop.js';
 import { OwnEchoes } from '../controller/own-echoes.js';
 import { Subscriptions } from '../controller/subscriptions.js';
+import { collectGauges } from '../metrics/controller-gauges.js';
+import { ControllerMeter } from '../metrics/controller-meter.js';
 import { ActingWriter } from '../ports/acting-writer.js';
 import { CacheReader } from '../ports/cache-reader.js';
 import { EventRecorder } from '../ports/event-recorder.js';
@@ -29,7 +31,7 @@ export class HostedController {
     private readonly log: Logger,
     private readonly surroundings: Surroundings,
   ) {
-    const { api, cache, clock, selector, signal, onPass } = surroundings;
+    const { api, cache, clock, metrics, selector, signal, onPass } = surroundings;
     const subscriptions = new Subscriptions();
     const echoes = new OwnEchoes();
     this.reader = new CacheReader(controller, selector, cache, api, subscriptions);
@@ -58,6 +60,7 @@ export class HostedController {
       echoes,
       clock,
       log,
+      meter: new ControllerMeter(metrics, name, controller),
       onPass: (result, mode): void =>
         onPass?.({ provider: configuration.provider.name, controller: name, mode, result }),
     });
@@ -67,6 +70,13 @@ export class HostedController {
     if (lease && !overridden && configuration.mode === 'manage') {
       this.guard = new UpstreamGuard({ lease, takeOverAfter: configuration.takeOverAfter, cache, api, clock, log });
     }
+    collectGauges(metrics, {
+      name,
+      controller,
+      loop: this.loop,
+      objects: () => this.reader.primary.store.all(),
+      isYielding: () => this.guard?.yielding ?? false,
+    });
   }
 
   /** All of these must have synced before `start`. */

@@ -19,6 +19,7 @@ import type { DependencyContainer, ObjectName, ObjectOf, Resource, Service } fro
 import { noApiServer, noProcesses, queriesOnly, resolve, type ProviderConfiguration } from '@telltale/core/host';
 import type { Store } from '../cache/store.js';
 import type { View } from '../cache/view.js';
+import { PROCESS } from '../metrics/catalogue.js';
 import { apiServerOf } from '../ports/api-server.js';
 import { ChildProcesses } from '../ports/child-processes.js';
 import { NodeHttp } from '../ports/http.js';
@@ -55,6 +56,7 @@ export class HostedProvider {
         new HostedController(name, controller, configuration, container, log.child({ controller: name }), surroundings),
     );
     this.services = configuration.provider.services.map(({ token }) => resolve(container, token) as Service);
+    surroundings.metrics.collect(PROCESS.ready, () => [[{ provider: this.name }, Number(this.unready().length === 0)]]);
   }
 
   /** Why it is not ready; empty if it is. */

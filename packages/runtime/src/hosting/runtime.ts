@@ -5,6 +5,8 @@ import { Cache } from '../cache/cache.js';
 import { ApiClient } from '../cluster/api-client.js';
 import type { ClusterAccess } from '../cluster/kubeconfig.js';
 import { Transport } from '../cluster/transport.js';
+import { collectProcessMetrics, requestCounter } from '../metrics/process-metrics.js';
+import { MetricRegistry } from '../metrics/registry.js';
 import { systemClock } from '../ports/system-clock.js';
 import { HostedProvider, type ComposedProvider } from './hosted-provider.js';
 import type { Logger } from './logger.js';
@@ -27,6 +29,7 @@ const EVENT_FLUSH_LIMIT = 2 * SECOND;
 
 /** Runs providers on one cluster, with one transport and one cache between them. */
 export class Runtime {
+  private readonly registry = new MetricRegistry();
   private readonly transport: Transport;
   private readonly cache: Cache;
   private readonly providers: HostedProvider[];
@@ -39,10 +42,23 @@ export class Runtime {
   constructor({ access, providers, log, namespaces = [], selector, clock = systemClock, onPass }: RuntimeOptions) {
     checkOwnership(providers.map(({ configuration }) => configuration));
     setMaxListeners(0, this.serving.signal, this.alive.signal);
-    this.transport = new Transport(access, systemClock);
+    this.transport = new Transport(
+      access,
+      systemClock,
+      requestCounter(this.registry, new URL(access.cluster.server).host),
+    );
+    collectProcessMetrics(this.registry);
     const api = new ApiClient(this.transport);
     this.cache = new Cache({ api, clock: systemClock, log }, namespaces);
-    const surroundings: Surroundings = { api, cache: this.cache, clock, selector, signal: this.alive.signal, onPass };
+    const surroundings: Surroundings = {
+      api,
+      cache: this.cache,
+      clock,
+      metrics: this.registry,
+      selector,
+      signal: this.alive.signal,
+      onPass,
+    };
     this.providers = providers.map(
       (composed) =>
         new HostedProvider(composed, log.child({ provider: composed.configuration.provider.name }), surroundings),
@@ -58,6 +74,11 @@ export class Runtime {
   /** Why it is not ready; empty if it is. */
   unready(): string[] {
     return this.serving.signal.aborted ? ['shutting down'] : this.providers.flatMap((provider) => provider.unready());
+  }
+
+  /** Every metric, in Prometheus's text format. */
+  metrics(): Promise<string> {
+    return this.registry.scrape();
   }
 
   /** Lets running passes, and effects that must not repeat, end and be recorded. */

@@ -2,6 +2,7 @@ import type { Clock, LabelSelector } from '@telltale/core';
 import type { Mode, PassResult } from '@telltale/core/host';
 import type { Cache } from '../cache/cache.js';
 import type { ApiClient } from '../cluster/api-client.js';
+import type { MetricRegistry } from '../metrics/registry.js';
 
 export interface PassReport {
   readonly provider: string;
@@ -15,6 +16,7 @@ export interface Surroundings {
   readonly api: ApiClient;
   readonly cache: Cache;
   readonly clock: Clock;
+  readonly metrics: MetricRegistry;
   readonly selector: LabelSelector | undefined;
   /** Aborts when the process stops for good. */
   readonly signal: AbortSignal;
