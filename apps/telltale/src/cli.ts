@@ -43,6 +43,12 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
   const program = new Command('telltale')
     .description('Kubernetes controllers whose status never lies and whose resources never hang in silence.')
     .version(manifest.version, '--version')
+    .configureOutput({
+      // The value of a flag that does not exist here, such as --token, may be a secret.
+      outputError: (text, write): void => {
+        write(text.replace(/(unknown option '[^=']+)=.*'/s, "$1'"));
+      },
+    })
     .exitOverride();
   defineCommands(program, (code) => (exitCode = code));
   try {

@@ -6,3 +6,4 @@ export { Runtime, type RuntimeOptions } from './hosting/runtime.js';
 export type { PassReport } from './hosting/surroundings.js';
 export { systemClock } from './ports/system-clock.js';
 export { ELECTION_RIGHTS, isNeeded, limitedTo, rightsOf, type Right } from './preflight/rights.js';
+export { parseYaml, readTextFile } from './yaml-file.js';

@@ -91,7 +91,8 @@ function subjectBlocks(subject: Subject, happenings: readonly Happening[], page:
   const { columns, now, style } = page;
   const { ref, conditions, deadlines } = subject;
   const headline = subject.gone ? 'gone' : printable(subject.headline ?? '');
-  const title = `${printable(ref.kind)} ${style('bold', printable(ref.metadata.name))}  ${style('cyan', headline)}`;
+  const named = `${style('bold', printable(ref.metadata.name))}  ${style('cyan', headline)}`;
+  const title = hang(' ', `${printable(ref.kind)} ${named}`, columns);
   const typeColumns = Math.max(0, ...conditions.map(({ type }) => type.length));
   const isFresh = ({ type }: ShownCondition): boolean =>
     happenings.some(
@@ -102,7 +103,7 @@ function subjectBlocks(subject: Subject, happenings: readonly Happening[], page:
         now - entry.at < HIGHLIGHT_FOR,
     );
   return [
-    { part: 'essential', lines: hang(' ', title, columns) },
+    { part: 'essential', lines: title.length === 1 ? title : hang(' ', named, columns).slice(0, 2) },
     ...conditions.flatMap((condition) => conditionBlocks(condition, typeColumns, isFresh(condition), page)),
     ...deadlines
       .toSorted((left, right) => left.at - right.at)

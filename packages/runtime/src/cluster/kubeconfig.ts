@@ -1,10 +1,11 @@
 // Finds and checks a kubeconfig by kubectl's rules. No error quotes the file, which holds credentials.
-import { accessSync, existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { ConfigurationError, z } from '@telltale/core';
-import { LineCounter, parseDocument } from 'yaml';
+import { parseYaml, readTextFile } from '../yaml-file.js';
+import { checkAccess } from './check-access.js';
 
 const text = z.string().nullish();
 const clusterSchema = z.looseObject({
@@ -79,29 +80,13 @@ export function loadClusterAccess(
   }
   const title = `The kubeconfig ${paths.join(delimiter)}`;
   const access = chooseContext(paths.map(readKubeconfig), context, title);
-  const { cluster, user } = access;
-  for (const path of [
-    cluster['certificate-authority'],
-    user['client-certificate'],
-    user['client-key'],
-    user.tokenFile,
-  ]) {
-    if (path)
-      orExplain(`${title} names the file ${path}, which cannot be read`, () => {
-        accessSync(path);
-      });
-  }
+  checkAccess(access, title);
   return access;
 }
 
 /** `title` starts each error, as in "The kubeconfig in Secret a/b". */
 export function parseKubeconfig(content: string, title: string): KubeconfigFile {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(content, { lineCounter, prettyErrors: false });
-  const [error] = document.errors;
-  if (error)
-    throw new ConfigurationError(`${title} is not valid YAML at line ${lineCounter.linePos(error.pos[0]).line}`);
-  const parsed = fileSchema.safeParse(orExplain(`${title} is not valid YAML`, (): unknown => document.toJS()) ?? {});
+  const parsed = fileSchema.safeParse(parseYaml(content, title) ?? {});
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues as [z.core.$ZodIssue];
   throw new ConfigurationError(
@@ -140,8 +125,8 @@ export function chooseContext(
 }
 
 function readKubeconfig(path: string): KubeconfigFile {
-  const content = orExplain(`The kubeconfig ${path} cannot be read`, () => readFileSync(path, 'utf8'));
-  const file = parseKubeconfig(content, `The kubeconfig ${path}`);
+  const title = `The kubeconfig ${path}`;
+  const file = parseKubeconfig(readTextFile(path, title), title);
   const absolute = (relative: string | null | undefined): string | undefined =>
     relative ? resolve(dirname(path), relative) : undefined;
   for (const { cluster } of file.clusters ?? [])
@@ -168,13 +153,4 @@ function inClusterAccess({
     user: { tokenFile },
     namespace: existsSync(namespaceFile) ? readFileSync(namespaceFile, 'utf8').trim() : undefined,
   };
-}
-
-function orExplain<T>(problem: string, attempt: () => T): T {
-  try {
-    return attempt();
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw new ConfigurationError(code ? `${problem} (${code === 'ENOENT' ? 'it does not exist' : code})` : problem);
-  }
 }
