@@ -1,4 +1,5 @@
-import { RemoteClusters, SyncError, controller, isBeingDeleted, type Controller, type Resolved } from '@telltale/core';
+import { Clock, RemoteClusters, SyncError, controller, isBeingDeleted } from '@telltale/core';
+import type { Controller, Resolved } from '@telltale/core';
 import { OBSERVED_TYPES, catalogue, type UnreadReason } from './catalogue.js';
 import { declarations, type PoolPass } from './declarations.js';
 import { retire } from './deletion.js';
@@ -21,7 +22,7 @@ import { rulesOf } from './status/states.js';
 
 const JITTER = 0.1;
 
-const needs = { settings: Settings, scaleSets: ScaleSets, clusters: RemoteClusters };
+const needs = { settings: Settings, scaleSets: ScaleSets, clusters: RemoteClusters, clock: Clock };
 type Services = Resolved<typeof needs>;
 
 export const azureMachinePool: Controller = controller(AzureMachinePool, {
@@ -38,10 +39,6 @@ export const azureMachinePool: Controller = controller(AzureMachinePool, {
 async function sync(pass: PoolPass, services: Services): Promise<void> {
   const { object: pool, conditions } = pass;
   const interval = withJitter(services.settings.pollInterval);
-  // Azure is read at the poll's pace after an error too: neither sooner, nor with a growing back-off.
-  const fail = (error: SyncError): void => {
-    pass.error.report(error.wrap({ retryAfter: interval }));
-  };
   try {
     const found = await findOwners(pass);
     const paused = whyPaused(pool, found.cluster);
@@ -55,13 +52,13 @@ async function sync(pass: PoolPass, services: Services): Promise<void> {
     const owners = requireOwners(pool, found);
     pass.poll(interval);
     await pass.finalizer.add();
-    await manage(pass, owners, services, fail);
+    await manage(pass, owners, services, interval);
   } catch (thrown) {
     const error = thrown instanceof ScaleSetError ? SyncError.transient(thrown.reason, thrown.message) : thrown;
-    if (!(error instanceof SyncError) || !isUnreadReason(error.reason)) throw error;
-    report(pass, conditionsOfUnread(error.reason, error.message));
-    if (error.kind === 'transient') fail(error);
-    else pass.error.report(error);
+    if (!(error instanceof SyncError)) throw error;
+    if (isUnreadReason(error.reason)) report(pass, conditionsOfUnread(error.reason, error.message));
+    // Azure is read at the poll's pace after an error too: neither sooner, nor with a growing back-off.
+    throw error.kind === 'transient' && !isBeingDeleted(pool) ? error.wrap({ retryAfter: interval }) : error;
   }
 }
 
@@ -69,7 +66,7 @@ async function manage(
   pass: PoolPass,
   { machinePool, cluster }: Owners,
   services: Services,
-  fail: (error: SyncError) => void,
+  interval: number,
 ): Promise<void> {
   const { settings, scaleSets } = services;
   const location = await locate(pass, cluster);
@@ -83,22 +80,24 @@ async function manage(
   if (isFailed(operation) && operation.desired === intent.replicas) waitsAfter(pass, operation);
   for (const start of drains.values()) drainDeadline(pass, intent, start);
 
-  const observation = await observe(pass, location, scaleSets);
+  const observation = await observe(pass, location, services);
   const { scaleSet } = observation;
   if (!scaleSet) {
     publishMissing(pass, address);
     return;
   }
   await publish(pass, address, scaleSet);
-  const scaling = new Scaling(pass, intent, scaleSet, observation, fail);
+  const scaling = new Scaling(pass, intent, scaleSet, observation, interval);
   scaling.settle();
 
+  const step = (name: string, run: () => Promise<unknown>): Promise<unknown> =>
+    pass.step(name, () => run().catch(pass.error.rethrow({ retryAfter: interval })));
   if (intent.isAutoscaled) {
-    await pass.step('follow', () => pass.write.patch(machinePool, { spec: { replicas: scaleSet.capacity } }));
+    await step('follow', () => pass.write.patch(machinePool, { spec: { replicas: scaleSet.capacity } }));
   }
-  await pass.step('scale up', () => scaleUp(scaling, machinePool, scaleSets));
+  await step('scale up', () => scaleUp(scaling, machinePool, scaleSets));
   const scaleDown = new ScaleDown(scaling, drains, cluster.metadata.name, services);
-  await pass.step('scale down', () => scaleDown.run());
+  await step('scale down', () => scaleDown.run());
   if (rulesOf(scaleSet.state).isBusy || scaling.isOperating || scaleDown.isDraining) {
     pass.poll(withJitter(settings.activePollInterval));
   }

@@ -1,5 +1,5 @@
 import { bind, provider, type Provider } from '@telltale/core';
-import manifest from '@telltale/provider-machine-pool/package.json' with { type: 'json' };
+import manifest from '../package.json' with { type: 'json' };
 import { AzureScaleSets } from './azure/azure-scale-sets.js';
 import { AzureNetwork, DefaultAzureNetwork } from './azure/network.js';
 import { azureMachinePool } from './controller.js';

@@ -1,5 +1,5 @@
 // Everything that one pass asks of Azure before it decides.
-import { conditionOf } from '@telltale/core';
+import { SECOND, conditionOf, formatDuration, type Clock } from '@telltale/core';
 import type { PoolPass } from './declarations.js';
 import type { AzureMachinePool } from './kinds.js';
 import { readCredential } from './locate/identity.js';
@@ -13,6 +13,8 @@ import {
 } from './scale-sets.js';
 import { isRunning, operationOf, type Operation } from './scaling/operation.js';
 
+const TIME_LIMIT = 50 * SECOND;
+
 export interface Observation {
   readonly target: ScaleSetTarget;
   /** Undefined if it does not exist. */
@@ -23,18 +25,39 @@ export interface Observation {
   readonly outcome: OperationState | ScaleSetError | undefined;
 }
 
-export async function observe(pass: PoolPass, location: Location, scaleSets: ScaleSets): Promise<Observation> {
-  const { address, cloud, identity } = location;
+export async function observe(
+  pass: PoolPass,
+  { address, cloud, identity }: Location,
+  { scaleSets, clock }: { scaleSets: ScaleSets; clock: Clock },
+): Promise<Observation> {
   const operation = operationOf(pass.object, address);
   // Dumps leave Secrets out. Where the status shows that this one was found, its absence is no finding on its own.
   const known = hasFoundItsSecret(pass.object) ? undefined : await readCredential(pass, identity);
-  return pass.query(`the scale set ${address.resourceGroup}/${address.name} in Azure`, async (signal) => {
+  return pass.query(`the scale set ${address.resourceGroup}/${address.name} in Azure`, async (passSignal) => {
     const target = { ...address, cloud, credential: known ?? (await readCredential(pass, identity)) };
-    // The operation comes first, so that the scale set is never older than the news that the operation has ended.
-    const outcome = isRunning(operation)
-      ? await scaleSets.readOperation(target, operation.url, signal).catch(keepScaleSetError)
-      : undefined;
-    return { target, operation, outcome, scaleSet: await scaleSets.read(target, signal) };
+    return inTime(clock, passSignal, async (signal) => {
+      // The operation comes first, so that the scale set is never older than the news that the operation has ended.
+      const outcome = isRunning(operation)
+        ? await scaleSets.readOperation(target, operation.url, signal).catch(keepScaleSetError)
+        : undefined;
+      return { target, operation, outcome, scaleSet: await scaleSets.read(target, signal) };
+    });
+  });
+}
+
+/** Several slow answers must not use up the pass, which could then not say that Azure is the cause. */
+function inTime<T>(clock: Clock, signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const tooLate = new AbortController();
+  return new Promise<T>((resolve, reject) => {
+    const cancel = clock.setTimer(TIME_LIMIT, () => {
+      const message = `The scale set could not be read within ${formatDuration(TIME_LIMIT)}. Telltale tries again.`;
+      const error = new ScaleSetError('AzureUnavailable', message);
+      reject(error);
+      tooLate.abort(error);
+    });
+    void read(AbortSignal.any([signal, tooLate.signal]))
+      .then(resolve, reject)
+      .finally(cancel);
   });
 }
 

@@ -6,7 +6,7 @@ import { parseJson } from '../text.js';
 const DEFAULT_RETRY_AFTER = 30 * SECOND;
 const LONGEST_MESSAGE = 2048;
 const VARYING = [
-  /\b(?:trace|correlation|tracking|activity|request|operation)[ -]?id(?: is)?\W{0,4}[\da-f-]{32,36}['"]?[.,]?/gi,
+  /\b(?:the )?(?:trace|correlation|tracking|activity|request|operation)[ -]?id(?: is)?\W{0,4}[\da-f-]{32,36}['"]?[.,]?/gi,
   /(?:\b(?:timestamp|time)\W{0,4})?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?/gi,
 ];
 

@@ -149,7 +149,7 @@ export class ScaleDown {
       if (!(error instanceof SyncError)) throw error;
       const secret = keyOf({ namespace: pass.object.metadata.namespace, name: kubeconfigSecretOf(this.clusterName) });
       const message = `Cannot use the workload cluster with the Secret ${secret}: ${error.message}`;
-      this.scaling.fail(SyncError.transient(reason, message, { cause: error.cause }));
+      this.scaling.fail(reason, message, error.cause);
       if (this.excess > 0) this.scaling.note({ drain: message });
       return undefined;
     }

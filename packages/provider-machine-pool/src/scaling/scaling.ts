@@ -25,8 +25,7 @@ export class Scaling {
     readonly intent: Intent,
     readonly scaleSet: ScaleSet,
     private readonly observation: Observation,
-    /** Records an error that the next poll is soon enough to try again. */
-    readonly fail: (error: SyncError) => void,
+    private readonly pollInterval: number,
   ) {
     this.target = observation.target;
     this.desired = intent.replicas ?? scaleSet.capacity;
@@ -45,6 +44,11 @@ export class Scaling {
   /** The instances of a running deletion, which Azure's list may not show as Deleting yet. */
   get beingDeleted(): readonly string[] {
     return isRunning(this.operation) ? (this.operation.instanceIds ?? []) : [];
+  }
+
+  /** Records an error that the next poll is soon enough to try again. */
+  fail(reason: string, message: string, cause?: unknown): void {
+    this.pass.error.report(SyncError.transient(reason, message, { cause, retryAfter: this.pollInterval }));
   }
 
   /** Takes in what became of the recorded operation, and reports the conditions. */
@@ -96,7 +100,7 @@ export class Scaling {
   }
 
   private noteSetback({ reason, message }: ScaleSetError): void {
-    this.fail(SyncError.transient(reason, message));
+    this.fail(reason, message);
     this.note({ setback: message });
   }
 
