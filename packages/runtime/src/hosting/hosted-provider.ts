@@ -1,31 +1,11 @@
-import {
-  ApiServer,
-  Clock,
-  ConfigurationError,
-  Http,
-  Log,
-  Outside,
-  RemoteClusters,
-  Processes,
-  Requeue,
-  SECOND,
-  Watched,
-  backoffDelay,
-  keyOf,
-  messageOf,
-  sleep,
-} from '@telltale/core';
-import type { DependencyContainer, ObjectName, ObjectOf, Resource, Service } from '@telltale/core';
-import { noApiServer, noProcesses, queriesOnly, resolve, type ProviderConfiguration } from '@telltale/core/host';
-import type { Store } from '../cache/store.js';
+import { ConfigurationError, SECOND, backoffDelay, keyOf, messageOf, sleep } from '@telltale/core';
+import type { DependencyContainer, ObjectName, Requeue, Resource, Service } from '@telltale/core';
+import { resolve, type ProviderConfiguration } from '@telltale/core/host';
 import type { View } from '../cache/view.js';
 import { PROCESS } from '../metrics/catalogue.js';
-import { apiServerOf } from '../ports/api-server.js';
-import { ChildProcesses } from '../ports/child-processes.js';
-import { NodeHttp } from '../ports/http.js';
-import { KubeconfigClusters } from '../ports/remote-clusters.js';
 import { HostedController } from './hosted-controller.js';
 import type { Logger } from './logger.js';
+import { bindServicePorts } from './service-ports.js';
 import type { Surroundings } from './surroundings.js';
 
 /** A provider as the composition root hands it over: its settings, and a container with its services. */
@@ -114,36 +94,18 @@ export class HostedProvider {
     }
   }
 
-  /** The ports of services. They outlive changes of mode, so they can query but never act. */
   private bindPorts(container: DependencyContainer): void {
     const controllersOf = (resource: Resource): HostedController[] =>
       this.controllers.filter(({ controller }) => controller.resource === resource);
-    const storeOf = (resource: Resource): Store => {
-      const view = this.views.find(({ store }) => store.resource === resource);
-      if (!view) throw new TypeError(`No running controller of ${this.name} watches ${resource.plural}`);
-      return view.store;
-    };
-    container
-      .registerInstance(Clock, this.surroundings.clock)
-      .registerInstance<Log>(Log, this.log)
-      .registerInstance(Outside, queriesOnly);
-    if (!container.isRegistered(Http, true)) container.registerSingleton(Http, NodeHttp);
-    container.registerInstance(RemoteClusters, new KubeconfigClusters(this.surroundings.clock));
-    const { api, clock } = this.surroundings;
-    if (resolve(container, ApiServer) === noApiServer) container.registerInstance(ApiServer, apiServerOf(api));
-    if (resolve(container, Processes) === noProcesses) container.registerInstance(Processes, new ChildProcesses(clock));
-    container.registerInstance<Requeue>(Requeue, {
+    const requeue: Requeue = {
       all(resource: Resource): void {
         for (const { loop } of controllersOf(resource)) loop.wakeAll('change', 'service');
       },
       one(resource: Resource, name: ObjectName): void {
         for (const { loop } of controllersOf(resource)) loop.wake(keyOf(name), 'change', 'service');
       },
-    });
-    container.registerInstance<Watched>(Watched, {
-      list: <R extends Resource>(resource: R): ObjectOf<R>[] =>
-        storeOf(resource).list({ malformed: 'skip' }) as ObjectOf<R>[],
-      onChange: (resource: Resource, listener: () => void): (() => void) => storeOf(resource).subscribe(listener),
-    });
+    };
+    const { api, clock } = this.surroundings;
+    bindServicePorts(container, { provider: this.name, api, clock, log: this.log, requeue, views: () => this.views });
   }
 }
