@@ -209,7 +209,10 @@ export class ControllerLoop {
     const { now, outcome, errors, again } = result;
     const delay = this.retries.delayAfter(key, result);
     const deadlines = result.deadlines.map(({ at }) => at);
-    this.scheduler.schedule(key, { now, deadlines, delay, failed: outcome === 'conflict' || errors.length > 0 });
+    const failed = outcome === 'conflict' || errors.length > 0;
+    this.scheduler.schedule(key, { now, deadlines, delay: delay === 0 ? undefined : delay, failed });
+    // Without a timer, so that it is the same pass as the one that the conflicting change asks for.
+    if (delay === 0) this.wake(key, 'change', 'retry');
     // A recorded write changes nothing, so in shadow the next pass would only ask again.
     if (again && mode === 'manage' && outcome === 'finished' && !errors.some(({ kind }) => kind === 'transient')) {
       this.wake(key, 'change', 'again');
