@@ -16,6 +16,12 @@ const MISTAKES: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'indent with spaces, not tabs',
   TAG_RESOLVE_FAILED: 'a value that starts with ! needs quotes',
 };
+/** What pasting leaves on a line. The parser blames something else for these. */
+const PASTED: readonly [RegExp, string][] = [
+  [/\u00A0/, 'replace the non-breaking space with a plain one'],
+  [/^\s*```/, 'remove the Markdown fence'],
+  [/^\s*\/\//, 'a comment starts with #, not //'],
+];
 const FILE_PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'it does not exist',
   EISDIR: 'it is a folder',
@@ -42,9 +48,12 @@ export function readTextFile(path: string, title: string): string {
 
 /** The one YAML or JSON document in `text`; undefined if there is none. */
 export function parseYaml(text: string, title: string): unknown {
+  const lines = text.split(/\r\n?|\n/);
   const lineCounter = new LineCounter();
   const refuse = (offset: number, mistake: string = 'check the quotes and the indentation'): never => {
-    throw new ConfigurationError(`${title} is not valid YAML at line ${lineCounter.linePos(offset).line}: ${mistake}`);
+    const { line } = lineCounter.linePos(offset);
+    const pasted = PASTED.find(([pattern]) => pattern.test(lines[line - 1] ?? ''));
+    throw new ConfigurationError(`${title} is not valid YAML at line ${line}: ${pasted?.[1] ?? mistake}`);
   };
   const toValue = (document: Document.Parsed): unknown => {
     // The parser only warns of an unknown tag, and drops it from the value.
@@ -62,7 +71,7 @@ export function parseYaml(text: string, title: string): unknown {
     }
   };
   const options = { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const;
-  const values = parseAllDocuments(text.replace(/\r\n?/g, '\n'), options)
+  const values = parseAllDocuments(lines.join('\n'), options)
     .map(toValue)
     .filter((value) => value !== null);
   if (values.length > 1)

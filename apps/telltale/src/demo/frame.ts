@@ -1,5 +1,5 @@
 // One picture of the live view, as a pure function of the story and the window.
-import { SECOND, type Deadline } from '@telltale/core';
+import { SECOND, formatDuration, type Deadline } from '@telltale/core';
 import { isProblem } from '@telltale/core/host';
 import wrapAnsi from 'wrap-ansi';
 import { hang, printable, type Style } from '../styled-text.js';
@@ -44,7 +44,7 @@ export function drawFrame(chapters: readonly Chapter[], current: Chapter, window
   const page = { ...window, columns: Math.max(1, Math.min(WIDEST, window.columns - 1)) };
   const { columns } = page;
   const { happenings = [], subjects = [] } = current.playing?.scene ?? {};
-  const narration = hang(' » ', printable(happenings.findLast((entry) => entry.what === 'said')?.text ?? ''), columns);
+  const narration = unreadNarration(happenings).flatMap((text) => hang(' » ', printable(text), columns));
   const blocks: Block[] = [
     { part: 'progress', lines: hang(' ', progress(chapters, current, style), columns).slice(0, 1) },
     GAP,
@@ -58,6 +58,13 @@ export function drawFrame(chapters: readonly Chapter[], current: Chapter, window
     ...history(current, page),
   ];
   return fit(blocks, rows).map((line) => clip(line, columns));
+}
+
+/** The last thing said, and what it followed too closely to have been read. */
+function unreadNarration(happenings: readonly Happening[]): string[] {
+  const said = happenings.filter((happening) => happening.what === 'said');
+  const lastRead = said.findLastIndex(({ at }, index) => (said[index + 1]?.at ?? at) - at >= SECOND);
+  return said.slice(lastRead + 1).map(({ text }) => text);
 }
 
 /** In a very narrow window an indent alone can be too wide. */
@@ -109,7 +116,7 @@ function subjectBlocks(subject: Subject, happenings: readonly Happening[], page:
       .toSorted((left, right) => left.at - right.at)
       .flatMap((deadline, index): Block[] => [
         { part: index === 0 ? 'essential' : 'later', lines: hang('   ', countdown(deadline, page), columns) },
-        { part: 'detail', lines: hang('       ', style('dim', originOf(deadline) ?? ''), columns) },
+        { part: 'detail', lines: hang('       ', style('dim', lengthOf(deadline) ?? ''), columns) },
       ]),
   ];
 }
@@ -131,6 +138,10 @@ function conditionBlocks(condition: ShownCondition, typeColumns: number, fresh: 
       lines: hang('       ', problem ? printable(message) : style('dim', printable(message)), columns).slice(0, 3),
     },
   ];
+}
+
+function lengthOf(deadline: Deadline): string | undefined {
+  return deadline.timeout && `${formatDuration(deadline.timeout.duration)}, from ${originOf(deadline) ?? ''}`;
 }
 
 function countdown(deadline: Deadline, { columns, now, style }: Window): string {

@@ -86,6 +86,9 @@ export class Performance {
       this.signal.throwIfAborted();
       chapter.ending = { failure, took: Date.now() - startedAt };
       viewer.end(chapter);
+      // A story need not pause after its last change.
+      const unseenFor = (scene.happenings.at(-1)?.at ?? 0) + viewer.pause - Date.now();
+      if (unseenFor > 0) await sleep(unseenFor, undefined, { signal: this.signal });
     }
   }
 

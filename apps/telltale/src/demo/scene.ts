@@ -33,7 +33,6 @@ export type Happening = { at: number } & (
 
 interface Followed extends Subject {
   readonly headlineOf: Headline | undefined;
-  lastActions: string[];
 }
 
 export class Scene {
@@ -41,6 +40,7 @@ export class Scene {
   private readonly followed = new Map<string, Followed>();
   /** A pass may come before the story follows its object. */
   private readonly earlyPasses = new Map<string, PassResult>();
+  private readonly actionsSinceSaid = new Set<string>();
 
   /** `resources` declare the polarities. */
   constructor(
@@ -54,12 +54,13 @@ export class Scene {
   }
 
   say(text: string): void {
+    this.actionsSinceSaid.clear();
     this.note({ at: this.now(), what: 'said', text });
   }
 
   follow({ apiVersion, kind, metadata: { name, namespace } }: ObjectRef, headlineOf?: Headline): void {
     const ref = { apiVersion, kind, metadata: { name, namespace } };
-    const blank = { seen: undefined, gone: false, headline: undefined, conditions: [], deadlines: [], lastActions: [] };
+    const blank = { seen: undefined, gone: false, headline: undefined, conditions: [], deadlines: [] };
     this.followed.set(idOf(ref), { ...blank, ...this.followed.get(idOf(ref)), ref, headlineOf });
     const early = this.earlyPasses.get(idOf(ref));
     this.earlyPasses.delete(idOf(ref));
@@ -122,13 +123,14 @@ export class Scene {
       const known = before.find(({ name, at }) => name === deadline.name && at === deadline.at);
       if (known?.expired !== deadline.expired) this.note({ ...stamp, what: 'deadline', deadline });
     }
-    // Writes to the object itself are bookkeeping, and a retry is no news.
-    const outward = actions.filter(
-      ({ verb, kind, name }) => verb !== 'patch' || kind !== after.kind || name !== after.metadata.name,
-    );
-    for (const action of outward)
-      if (!subject.lastActions.includes(JSON.stringify(action))) this.note({ ...stamp, what: 'action', action });
-    subject.lastActions = outward.map((action) => JSON.stringify(action));
+    for (const action of actions) {
+      const { verb, kind, name } = action;
+      const id = `${verb} ${kind} ${name}`;
+      // A patch of the object itself is bookkeeping, and a repeat is no news.
+      if (id === `patch ${after.kind} ${after.metadata.name}` || this.actionsSinceSaid.has(id)) continue;
+      this.actionsSinceSaid.add(id);
+      this.note({ ...stamp, what: 'action', action });
+    }
     this.see(after);
   }
 

@@ -24,7 +24,7 @@ export function timeLeft({ at }: Deadline, now: number): string {
 }
 
 export function originOf({ timeout }: Deadline): string | undefined {
-  return timeout && printable(`set by ${timeout.source}`);
+  return timeout && printable(timeout.source);
 }
 
 /** A mark of one column, and a line of text. */

@@ -13,7 +13,12 @@ export function checkAccess({ cluster, user }: ClusterAccess, title: string): vo
   const read = (key: string, path: string): Buffer => readBytes(path, `${title} names the ${key} ${path}, which`);
 
   /** Each of these is given as the path `key`, or in base64 as `key-data`. */
-  function pem<T>(section: Record<string, unknown>, key: string, what: string, parse: (text: string) => T): T | undefined {
+  function pem<T>(
+    section: Record<string, unknown>,
+    key: string,
+    what: string,
+    parse: (text: string) => T,
+  ): T | undefined {
     const [path, data] = [section[key], section[`${key}-data`]] as (string | null | undefined)[];
     if (!path && !data) return undefined;
     const content = path ? read(key, path) : Buffer.from(data ?? '', 'base64');
