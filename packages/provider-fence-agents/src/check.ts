@@ -27,7 +27,6 @@ interface Shared {
 
 /** Upstream's CRD once filled this in, so its presence does not mean that somebody wants the Secret. */
 const FORMER_DEFAULT_SECRET = 'fence-agents-credentials-shared';
-const SECRET_NAME = /^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/;
 
 /** The check of one spec in one pass. What all nodes share is looked at once. */
 export class SpecCheck {
@@ -73,8 +72,7 @@ export class SpecCheck {
   }
 
   private async requireSecret(name: string): Promise<SecretData> {
-    // The API server answers some impossible names with other errors than 404.
-    const secret = SECRET_NAME.test(name) ? await this.readSecret(name) : undefined;
+    const secret = await this.readSecret(name);
     if (!secret) throw new Refusal('SecretNotFound', `The Secret ${name} does not exist in this namespace`);
     return secret;
   }

@@ -1,5 +1,5 @@
 // From an accepted spec to a stored outcome.
-import { isBeingDeleted, isTrue, keyOf } from '@telltale/core';
+import { isTrue, keyOf } from '@telltale/core';
 import { TIME_TO_DIE, exitCodeOf, runAgent, type Plan } from '../agent/run.js';
 import { failed, patchFor, readableAttemptOf, type Attempt } from './attempt.js';
 import { RUNNING, endOf, lifeOf, type Decision } from './decide.js';
@@ -8,7 +8,7 @@ import { bootIdOf, type NodeObject } from './node.js';
 import { readSiblings } from './related.js';
 import { reportProgress } from './report.js';
 import { REMEDIATION_TAINT, addTaint } from './taints.js';
-import { isConfirmed, isFinal } from './verdict.js';
+import { isConfirmed } from './verdict.js';
 
 export const RELEASING = 'The node is fenced, and its workloads are being released';
 
@@ -88,7 +88,7 @@ export async function storeOutcome(pass: RemediationPass): Promise<boolean> {
 async function waitForSiblings(pass: RemediationPass, node: NodeObject): Promise<boolean> {
   for (const sibling of await readSiblings(pass, node)) {
     const attempt = readableAttemptOf(sibling);
-    if (!attempt || attempt.failure || isConfirmed(sibling) || isFinal(sibling) || isBeingDeleted(sibling)) continue;
+    if (!attempt || attempt.failure || isConfirmed(sibling)) continue;
     const life = lifeOf(attempt);
     if (pass.now >= endOf(life)) continue;
     pass.deadline('otherRun', life.anchor, { after: life.after, source: `the remediation ${keyOf(sibling.metadata)}` });

@@ -1,4 +1,5 @@
 import { refusalReasons } from '../refusal.js';
+import { failed, patchFor, readableAttemptOf } from './attempt.js';
 import type { RemediationPass, RemediationServices } from './declarations.js';
 import type { NodeObject } from './node.js';
 import { isConfirmed, reportsOf, type Verdict } from './verdict.js';
@@ -23,7 +24,7 @@ export async function conclude(
 ): Promise<void> {
   const { reason, message } = verdict;
   const { events } = pass;
-  await pass.tasks.fencing.cancel();
+  await killAgent(pass);
   if (reason in refusalReasons) pass.poll(settings.recheckInterval);
   report(pass, verdict);
   await pass.commit();
@@ -42,4 +43,13 @@ export async function conclude(
     default:
       events.warning(reason, message, { once: true });
   }
+}
+
+/** The record is closed, so that the next remediation of the node need not wait for the run's timeout. */
+async function killAgent({ object, now, tasks, write }: RemediationPass): Promise<void> {
+  const attempt = 'action' in tasks.fencing.state() ? readableAttemptOf(object) : undefined;
+  await tasks.fencing.cancel();
+  if (!attempt || attempt.failure) return;
+  const killed = { ending: { kind: 'signalled', signal: 'SIGKILL' }, summary: 'The agent was killed' } as const;
+  await write.patch(object, patchFor(failed(attempt, killed, now)));
 }
