@@ -71,7 +71,7 @@ describe('ChildProcesses', () => {
     const [clock, { script, isAlive }] = [new FakeClock(), grandchild('timeout')];
     const result = new ChildProcesses(clock).run(shell(`echo begun; ${script}; wait`), effect());
     await eventually(isAlive);
-    await clock.advance(50_000);
+    clock.advance(50_000);
     expect(await result).toMatchObject({ ending: { kind: 'timedOut' }, stdout: 'begun\n' });
     await eventually(() => !isAlive());
   });
