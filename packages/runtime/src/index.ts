@@ -2,7 +2,7 @@ export { loadClusterAccess, type ClusterAccess, type KubeconfigChoice } from './
 export { metricsRoutes, probeRoutes, serve, type BindAddress, type Endpoint } from './hosting/endpoints.js';
 export type { ComposedProvider } from './hosting/hosted-provider.js';
 export { createLogger, type LogFormat, type Logger, type LoggerOptions } from './hosting/logger.js';
-export { Runtime, type RuntimeOptions } from './hosting/runtime.js';
+export { Runtime, type ElectionOptions, type RuntimeOptions } from './hosting/runtime.js';
 export type { PassReport } from './hosting/surroundings.js';
 export { systemClock } from './ports/system-clock.js';
 export { ELECTION_RIGHTS, isNeeded, limitedTo, rightsOf, type Right } from './preflight/rights.js';

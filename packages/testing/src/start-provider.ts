@@ -1,6 +1,6 @@
 import type { Clock, DependencyContainer, JsonObject, Provider } from '@telltale/core';
 import { configureProvider, container, createProviderContainer, parseSelector, type Mode } from '@telltale/core/host';
-import { Runtime, createLogger, loadClusterAccess, type PassReport } from '@telltale/runtime';
+import { Runtime, createLogger, loadClusterAccess, type ElectionOptions, type PassReport } from '@telltale/runtime';
 import type { ControlPlane } from './control-plane/control-plane.js';
 import { eventually } from './wait.js';
 
@@ -14,6 +14,8 @@ export interface StartOptions {
   /** By default that of the control plane's audited `controller`. */
   kubeconfig?: string;
   clock?: Clock;
+  /** As with `--leader-elect`. */
+  election?: ElectionOptions;
   /** Replaces services in the provider's container. */
   bind?: ((container: DependencyContainer) => void) | undefined;
   /** False returns at once, for a provider that is not expected to become ready. */
@@ -61,6 +63,7 @@ export async function startProvider(
     namespaces,
     selector: selector === undefined ? undefined : parseSelector(selector),
     clock,
+    election: options.election,
     onPass: (report): void => void passes.push(report),
   });
 

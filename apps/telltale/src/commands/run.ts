@@ -1,4 +1,5 @@
-import { messageOf } from '@telltale/core';
+import { once } from 'node:events';
+import { SECOND, messageOf } from '@telltale/core';
 import {
   Runtime,
   createLogger,
@@ -14,17 +15,30 @@ import { pickProviders } from '../pick-providers.js';
 import { shutdownRequested } from '../signals.js';
 import { wantsColour } from '../terminal.js';
 
+/** A provider's code that ignores its signal, or leaves a timer behind, must not keep the process alive. */
+const EXIT_WITHIN = 3 * SECOND;
+
 export async function run(options: RunOptions): Promise<number> {
   const configurations = await pickProviders(options);
   const access = loadClusterAccess(options);
   const format = options.logFormat ?? (process.stderr.isTTY ? 'pretty' : 'json');
   const log = createLogger({ level: options.logLevel, format, colour: wantsColour(process.stderr) });
+  const deposed = new AbortController();
+  const election = {
+    namespace: options.leaderElectionNamespace ?? access.namespace ?? 'default',
+    shard: options.shard,
+    onLost(): void {
+      deposed.abort();
+      setTimeout(() => process.exit(1), EXIT_WITHIN).unref();
+    },
+  };
   const runtime = new Runtime({
     access,
     providers: compose(configurations),
     log,
     namespaces: options.namespace,
     selector: options.watchLabelSelector,
+    election: options.leaderElect ? election : undefined,
   });
   // A promise that one provider forgot to await must not end the others.
   process.on('unhandledRejection', (reason) => {
@@ -48,12 +62,20 @@ export async function run(options: RunOptions): Promise<number> {
       providers: configurations.map(({ provider }) => provider.name),
       server: new URL(access.cluster.server).origin,
     });
-    const signal = await Promise.race([shutdown, runtime.start().then(() => shutdown)]);
-    log.info('Shutting down', { signal });
-    await runtime.stop();
-    return 0;
+    if (options.shard !== undefined && !options.watchLabelSelector && !options.namespace) {
+      log.warn(
+        '--shard only names Leases. Without --namespace or --watch-label-selector this shard covers every object.',
+      );
+    }
+    const stopped = shutdown.then((signal) => {
+      log.info('Shutting down', { signal });
+      return runtime.stop();
+    });
+    await Promise.race([stopped, once(deposed.signal, 'abort'), runtime.start().then(() => stopped)]);
+    return deposed.signal.aborted ? 1 : 0;
   } finally {
     await runtime.halt();
     for (const endpoint of endpoints) endpoint.close();
+    setTimeout(() => process.exit(), EXIT_WITHIN).unref();
   }
 }

@@ -1,11 +1,17 @@
 // `pass.query`, `pass.effect` and `pass.tasks`: all that reaches beyond the cluster passes the gate here.
-import type { Action } from '../contract/ports.js';
+import type { Action, Outside } from '../contract/ports.js';
 import { grantEffect } from '../support/effect-signals.js';
 import type { TaskPool } from '../tasks/task-pool.js';
 import type { TaskHandle, TaskRequest, TaskState } from '../tasks/task.js';
 import type { PassRecord } from './record.js';
 
 type Call<T> = (signal: AbortSignal) => Promise<T>;
+
+function gateOf(outside: Outside, action: Action): () => void {
+  return (): void => {
+    outside.allowEffect(action);
+  };
+}
 
 export class PassOutside {
   readonly tasks: Record<string, TaskHandle<unknown>> = {};
@@ -27,9 +33,10 @@ export class PassOutside {
   readonly effect = async <T>(action: Action, run: Call<T>): Promise<T> => {
     this.record.assertRunning();
     this.record.actions.push(action);
-    this.record.ports.outside.allowEffect(action);
+    const gate = gateOf(this.record.ports.outside, action);
+    gate();
     // A signal of its own, because queries get the pass's.
-    return run(grantEffect(AbortSignal.any([this.record.signal])));
+    return run(grantEffect(AbortSignal.any([this.record.signal]), gate));
   };
 
   /** An object keeps its place in line only by asking, or a slot would be held for one that never takes it. */
@@ -63,6 +70,6 @@ export class PassOutside {
     if (isEffect) record.actions.push(action);
     mayAct();
     this.asked.add(pool);
-    return pool.start(record.raw.metadata, request, mayAct);
+    return pool.start(record.raw.metadata, request, mayAct, gateOf(record.ports.outside, action));
   }
 }

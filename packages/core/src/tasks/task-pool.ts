@@ -39,8 +39,16 @@ export class TaskPool {
     return this.runs.get(uid)?.state ?? { phase: this.waiting.has(uid) ? 'waiting' : 'idle' };
   }
 
-  /** `mayAct` is asked last, because the right to act can end while the intent is being stored. */
-  async start(owner: ObjectMeta, request: TaskRequest<unknown>, mayAct: () => void): Promise<TaskState<unknown>> {
+  /**
+   * `mayAct` is asked last, because the right to act can end while the intent is being stored. `gate` outlives the
+   * pass: ports ask it before each step of an effect.
+   */
+  async start(
+    owner: ObjectMeta,
+    request: TaskRequest<unknown>,
+    mayAct: () => void,
+    gate?: () => void,
+  ): Promise<TaskState<unknown>> {
     const { uid } = owner;
     if (this.runs.has(uid)) return this.stateOf(uid);
     const claim: Claim = { owner, exclusive: request.exclusive };
@@ -63,6 +71,7 @@ export class TaskPool {
       this.release(run);
       throw error;
     }
+    if (this.declaration.access === 'effect') grantEffect(run.abort.signal, gate);
     run.ended = this.execute(run, request);
     return state;
   }
@@ -117,7 +126,6 @@ export class TaskPool {
     const cancelTimer = this.clock.setTimer(timeout, () => {
       run.abort.abort(overdue);
     });
-    if (this.declaration.access === 'effect') grantEffect(run.abort.signal);
     try {
       const result = await request.run(run.abort.signal);
       run.state = { phase: 'done', action, result, endedAt: this.clock.now() };

@@ -1,5 +1,7 @@
 import { request as plainRequest, type ClientRequest, type IncomingMessage, type RequestOptions } from 'node:http';
 import { request as tlsRequest } from 'node:https';
+import type { Socket } from 'node:net';
+import { TLSSocket } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 import { SECOND, type Clock } from '@telltale/core';
 import type { ApiAnswer } from '@telltale/core/host';
@@ -119,9 +121,29 @@ export class Transport {
       headers,
       agent,
     };
-    beforeSend?.();
-    return (this.server.protocol === 'https:' ? tlsRequest : plainRequest)(options).end(payload);
+    const outgoing = (this.server.protocol === 'https:' ? tlsRequest : plainRequest)(options);
+    if (!beforeSend) return outgoing.end(payload);
+    const send = (): void => {
+      try {
+        beforeSend();
+        outgoing.end(payload);
+      } catch (error) {
+        outgoing.destroy(error as Error);
+      }
+    };
+    // A new connection can take seconds, and a request that was handed over would leave unchecked at their end.
+    return outgoing.once('socket', (socket) => {
+      const awaited = outgoing.reusedSocket ? undefined : eventOfConnecting(socket);
+      if (awaited) socket.once(awaited, send);
+      else send();
+    });
   }
+}
+
+/** The event after which `socket` can carry a request; undefined if it can now. */
+function eventOfConnecting(socket: Socket): string | undefined {
+  if (socket instanceof TLSSocket) return socket.getPeerFinished() ? undefined : 'secureConnect';
+  return socket.connecting ? 'connect' : undefined;
 }
 
 function readAnswer(

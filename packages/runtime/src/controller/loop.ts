@@ -87,9 +87,7 @@ export class ControllerLoop {
   run(mode: Mode): void {
     if (this.draining || this.term?.mode === mode) return;
     void this.halt();
-    const abort = new AbortController();
-    setMaxListeners(0, abort.signal);
-    this.term = { mode, abort, findings: new Findings(mode, this.parts) };
+    this.term = { mode, abort: sharedAbort(), findings: new Findings(mode, this.parts) };
     this.resync('start');
   }
 
@@ -106,9 +104,11 @@ export class ControllerLoop {
   /** Takes no new keys, lets running passes and effects that must not repeat end, and has their outcomes stored. */
   async drain(): Promise<void> {
     this.draining = true;
-    const tasksEnded = Promise.all(this.parts.pools.map((pool) => pool.close()));
-    await this.withinGrace(() => Promise.all(this.passes.keys()));
-    await tasksEnded;
+    const closePools = (): Promise<unknown> => Promise.all(this.parts.pools.map((pool) => pool.close()));
+    void closePools();
+    if (!(await this.withinGrace(() => Promise.all(this.passes.keys())))) this.abortPasses();
+    // Only now are all runs known: a pass that was storing an intent has since started its effect.
+    await closePools();
     await this.withinGrace((signal) => this.storeOutcomes(signal));
     await this.halt();
   }
@@ -219,6 +219,12 @@ export class ControllerLoop {
     }
   }
 
+  /** Tasks go on, and later passes can still store their outcomes. */
+  private abortPasses(): void {
+    this.term?.abort.abort(new Aborted('shutdown cannot wait any longer'));
+    this.term &&= { ...this.term, abort: sharedAbort() };
+  }
+
   private unstoredOutcomes(): string[] {
     return this.parts.pools.flatMap((pool) => pool.unacknowledged());
   }
@@ -230,9 +236,20 @@ export class ControllerLoop {
     }
   }
 
-  private async withinGrace(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+  /** Says whether `work` ended in time. */
+  private async withinGrace(work: (signal: AbortSignal) => Promise<unknown>): Promise<boolean> {
     const over = new AbortController();
-    await Promise.race([work(over.signal), sleep(this.parts.clock, SHUTDOWN_GRACE, over.signal)]);
+    const ended = await Promise.race([
+      work(over.signal).then(() => true),
+      sleep(this.parts.clock, SHUTDOWN_GRACE, over.signal),
+    ]);
     over.abort();
+    return ended === true;
   }
+}
+
+function sharedAbort(): AbortController {
+  const abort = new AbortController();
+  setMaxListeners(0, abort.signal);
+  return abort;
 }

@@ -14,14 +14,13 @@ import type { Logger } from './logger.js';
 import type { Surroundings } from './surroundings.js';
 import { UpstreamGuard } from './upstream-guard.js';
 
-const everythingAllowed: Outside = { allowQuery: (): void => undefined, allowEffect: (): void => undefined };
-
 /** One controller with both bindings of its ports, acting and recording, and the rule for choosing between them. */
 export class HostedController {
   readonly loop: ControllerLoop;
   readonly events: EventRecorder;
   private readonly reader: CacheReader;
   private readonly guard: UpstreamGuard | undefined;
+  private started = false;
 
   constructor(
     name: string,
@@ -30,12 +29,15 @@ export class HostedController {
     providerContainer: DependencyContainer,
     private readonly log: Logger,
     private readonly surroundings: Surroundings,
+    /** Throws without the right to act. Undefined where nobody competes for it. */
+    assertLeading: (() => void) | undefined,
   ) {
     const { api, cache, clock, metrics, selector, signal, onPass } = surroundings;
     const subscriptions = new Subscriptions();
     const echoes = new OwnEchoes();
     this.reader = new CacheReader(controller, selector, cache, api, subscriptions);
-    this.events = new EventRecorder(name, api, clock, log, { signal });
+    this.events = new EventRecorder(name, api, clock, log, { signal, beforeSend: assertLeading });
+    const outside: Outside = { allowQuery: (): void => undefined, allowEffect: (): void => assertLeading?.() };
 
     const pools = createTaskPools(controller, configuration, clock, (key) => {
       this.loop.wake(key, 'change', 'task');
@@ -46,8 +48,8 @@ export class HostedController {
       if (mode === 'shadow') {
         bindRecordingPorts(ports);
       } else {
-        ports.registerInstance<Writer>(Writer, new ActingWriter(api, cache, echoes));
-        ports.registerInstance<EventSink>(EventSink, this.events).registerInstance(Outside, everythingAllowed);
+        ports.registerInstance<Writer>(Writer, new ActingWriter(api, cache, echoes, assertLeading));
+        ports.registerInstance<EventSink>(EventSink, this.events).registerInstance(Outside, outside);
       }
       return new PassRunner(controller, configuration, { ports, services: providerContainer }, pools);
     };
@@ -79,17 +81,25 @@ export class HostedController {
     });
   }
 
-  /** All of these must have synced before `start`. */
+  /** All of these must have synced before `standBy`. */
   get views(): View[] {
     return this.guard ? [...this.reader.views, this.guard.view] : this.reader.views;
   }
 
+  /** Follows upstream's Lease from now on, so that a change of leader does not cut `takeOverAfter` short. */
+  standBy(): void {
+    this.guard?.start(this.surroundings.signal, () => {
+      if (this.started) this.applyMode();
+    });
+  }
+
   start(): void {
-    const applyMode = (): void => {
-      this.loop.run(this.guard?.yielding ? 'shadow' : this.configuration.mode);
-    };
-    this.guard?.start(this.surroundings.signal, applyMode);
-    applyMode();
+    this.started = true;
+    this.applyMode();
     this.log.info('The controller has started', { kind: this.controller.resource.kind, mode: this.loop.mode });
+  }
+
+  private applyMode(): void {
+    this.loop.run(this.guard?.yielding ? 'shadow' : this.configuration.mode);
   }
 }

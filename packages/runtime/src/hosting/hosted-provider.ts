@@ -2,7 +2,9 @@ import { ConfigurationError, SECOND, backoffDelay, keyOf, messageOf, sleep } fro
 import type { DependencyContainer, ObjectName, Requeue, Resource, Service } from '@telltale/core';
 import { resolve, type ProviderConfiguration } from '@telltale/core/host';
 import type { View } from '../cache/view.js';
+import type { LeaderLease } from '../leadership/leader-lease.js';
 import { PROCESS } from '../metrics/catalogue.js';
+import { systemClock } from '../ports/system-clock.js';
 import { HostedController } from './hosted-controller.js';
 import type { Logger } from './logger.js';
 import { bindServicePorts } from './service-ports.js';
@@ -15,8 +17,12 @@ export interface ComposedProvider {
 }
 
 const SERVICE_RETRY = { base: SECOND, max: 30 * SECOND };
+const EVENT_FLUSH_LIMIT = 2 * SECOND;
 
-/** One provider's life: caches sync, then services start, then controllers. It never waits for another provider. */
+/**
+ * One provider's life: caches sync, then services start, then the Lease is won, then controllers start. It never waits
+ * for another provider.
+ */
 export class HostedProvider {
   private readonly name: string;
   private readonly controllers: HostedController[];
@@ -28,12 +34,21 @@ export class HostedProvider {
     { configuration, container }: ComposedProvider,
     private readonly log: Logger,
     private readonly surroundings: Surroundings,
+    private readonly lease: LeaderLease | undefined,
   ) {
     this.name = configuration.provider.name;
     this.bindPorts(container);
     this.controllers = Object.entries(configuration.controllers).map(
       ([name, controller]) =>
-        new HostedController(name, controller, configuration, container, log.child({ controller: name }), surroundings),
+        new HostedController(
+          name,
+          controller,
+          configuration,
+          container,
+          log.child({ controller: name }),
+          surroundings,
+          lease?.assertHeld,
+        ),
     );
     this.services = configuration.provider.services.map(({ token }) => resolve(container, token) as Service);
     surroundings.metrics.collect(PROCESS.ready, () => [[{ provider: this.name }, Number(this.unready().length === 0)]]);
@@ -42,25 +57,32 @@ export class HostedProvider {
   /** Why it is not ready; empty if it is. */
   unready(): string[] {
     const reasons = new Set(this.views.map((view) => view.unready).filter((reason) => reason !== undefined));
-    if (reasons.size === 0 && this.waitingFor !== undefined) reasons.add(this.waitingFor);
+    const waitingFor = this.waitingFor ?? this.lease?.unready;
+    if (reasons.size === 0 && waitingFor !== undefined) reasons.add(waitingFor);
     return [...reasons].map((reason) => `${this.name}: ${reason}`);
   }
 
-  /** Resolves once it runs, or `signal` has aborted. Rejects only for a `ConfigurationError` of a service. */
+  /** Resolves once it runs or stands by, or `signal` has aborted. Rejects only for a `ConfigurationError` of a service. */
   async start(signal: AbortSignal): Promise<void> {
     await this.surroundings.cache.whenSynced(this.views, signal);
     await Promise.all(this.services.map((service) => this.startService(service, signal)));
     if (signal.aborted) return;
-    for (const controller of this.controllers) controller.start();
+    for (const controller of this.controllers) controller.standBy();
+    const lead = (): void => {
+      if (!signal.aborted) for (const controller of this.controllers) controller.start();
+    };
+    if (this.lease) this.lease.campaign(lead);
+    else lead();
     this.waitingFor = undefined;
   }
 
-  async drain(): Promise<void> {
+  /** Lets running work end and be recorded. Its Lease is renewed meanwhile, and released only then. */
+  async handOver(): Promise<void> {
+    this.lease?.withdraw();
     await Promise.all(this.controllers.map(({ loop }) => loop.drain()));
-  }
-
-  async flushEvents(): Promise<void> {
-    await Promise.all(this.controllers.map(({ events }) => events.flush()));
+    const flushed = Promise.all(this.controllers.map(({ events }) => events.flush()));
+    await Promise.race([flushed, sleep(systemClock, EVENT_FLUSH_LIMIT, this.surroundings.signal)]);
+    await this.lease?.release();
   }
 
   /** Ends passes and tasks at once, then the services. */

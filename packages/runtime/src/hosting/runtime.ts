@@ -1,16 +1,31 @@
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { SECOND, sleep, type Clock, type LabelSelector } from '@telltale/core';
-import { Aborted, checkOwnership } from '@telltale/core/host';
+import { hostname } from 'node:os';
+import type { Clock, LabelSelector } from '@telltale/core';
+import { Aborted, checkOwnership, type ProviderConfiguration } from '@telltale/core/host';
 import { Cache } from '../cache/cache.js';
 import { ApiClient } from '../cluster/api-client.js';
 import type { ClusterAccess } from '../cluster/kubeconfig.js';
 import { Transport } from '../cluster/transport.js';
+import { LeaderLease } from '../leadership/leader-lease.js';
+import { leaseNameOf } from '../leadership/lease-record.js';
+import { PROCESS } from '../metrics/catalogue.js';
 import { collectProcessMetrics, requestCounter } from '../metrics/process-metrics.js';
 import { MetricRegistry } from '../metrics/registry.js';
 import { systemClock } from '../ports/system-clock.js';
 import { HostedProvider, type ComposedProvider } from './hosted-provider.js';
 import type { Logger } from './logger.js';
 import type { PassReport, Surroundings } from './surroundings.js';
+
+export interface ElectionOptions {
+  /** Where the Leases are. */
+  readonly namespace: string;
+  readonly shard?: string | undefined;
+  /** The time of the Leases; real time by default. */
+  readonly clock?: Clock | undefined;
+  /** Called when a Lease is lost. The whole runtime has then halted for good, and the process should exit. */
+  readonly onLost: () => void;
+}
 
 export interface RuntimeOptions {
   readonly access: ClusterAccess;
@@ -20,12 +35,12 @@ export interface RuntimeOptions {
   readonly namespaces?: readonly string[] | undefined;
   /** Reconcile only primary objects that match. */
   readonly selector?: LabelSelector | undefined;
+  /** Each provider that manages acts only while it holds a Lease of its own. */
+  readonly election?: ElectionOptions | undefined;
   /** The time of passes, deadlines and back-off. Connections always keep real time. */
   readonly clock?: Clock | undefined;
   readonly onPass?: ((report: PassReport) => void) | undefined;
 }
-
-const EVENT_FLUSH_LIMIT = 2 * SECOND;
 
 /** Runs providers on one cluster, with one transport and one cache between them. */
 export class Runtime {
@@ -37,9 +52,11 @@ export class Runtime {
   private readonly serving = new AbortController();
   /** Aborts when shutdown ends. The watches go on until then, for the passes that are still running. */
   private readonly alive = new AbortController();
+  private readonly identity = `${hostname()}_${randomUUID()}`;
   private watching: Promise<void> | undefined;
 
-  constructor({ access, providers, log, namespaces = [], selector, clock = systemClock, onPass }: RuntimeOptions) {
+  constructor(options: RuntimeOptions) {
+    const { access, providers, log, namespaces = [], selector, election, clock = systemClock, onPass } = options;
     checkOwnership(providers.map(({ configuration }) => configuration));
     setMaxListeners(0, this.serving.signal, this.alive.signal);
     this.transport = new Transport(
@@ -59,13 +76,16 @@ export class Runtime {
       signal: this.alive.signal,
       onPass,
     };
-    this.providers = providers.map(
-      (composed) =>
-        new HostedProvider(composed, log.child({ provider: composed.configuration.provider.name }), surroundings),
-    );
+    this.providers = providers.map((composed) => {
+      const { configuration } = composed;
+      const ownLog = log.child({ provider: configuration.provider.name });
+      const lease =
+        election && configuration.mode === 'manage' ? this.leaseOf(configuration, election, api, ownLog) : undefined;
+      return new HostedProvider(composed, ownLog, surroundings, lease);
+    });
   }
 
-  /** Resolves when every provider runs, which may be never, or at shutdown. Each runs as soon as it can. */
+  /** Resolves when every provider runs or stands by, which may be never, or at shutdown. Each runs as soon as it can. */
   async start(): Promise<void> {
     this.watching = this.cache.run(this.alive.signal);
     await Promise.all(this.providers.map((provider) => provider.start(this.serving.signal)));
@@ -81,12 +101,10 @@ export class Runtime {
     return this.registry.scrape();
   }
 
-  /** Lets running passes, and effects that must not repeat, end and be recorded. */
+  /** Lets running passes, and effects that must not repeat, end and be recorded, and releases the Leases. */
   async stop(): Promise<void> {
     this.serving.abort(new Aborted('shutting down'));
-    await Promise.all(this.providers.map((provider) => provider.drain()));
-    const flushed = Promise.all(this.providers.map((provider) => provider.flushEvents()));
-    await Promise.race([flushed, sleep(systemClock, EVENT_FLUSH_LIMIT, this.alive.signal)]);
+    await Promise.all(this.providers.map((provider) => provider.handOver()));
     await this.halt();
   }
 
@@ -96,5 +114,26 @@ export class Runtime {
     for (const controller of [this.serving, this.alive]) controller.abort(new Aborted('stopped'));
     await Promise.all([...halted, this.watching]);
     this.transport.close();
+  }
+
+  private leaseOf(
+    { provider }: ProviderConfiguration,
+    election: ElectionOptions,
+    api: ApiClient,
+    log: Logger,
+  ): LeaderLease {
+    const { namespace, shard, clock = systemClock } = election;
+    const name = leaseNameOf(provider.name, shard);
+    const onLost = (): void => {
+      void this.halt();
+      election.onLost();
+    };
+    const {
+      identity,
+      alive: { signal },
+    } = this;
+    const lease = new LeaderLease({ name: { name, namespace }, identity, api, clock, log, signal, onLost });
+    this.registry.collect(PROCESS.leading, () => [[{ name }, Number(lease.held)]]);
+    return lease;
   }
 }

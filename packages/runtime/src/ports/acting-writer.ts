@@ -17,6 +17,8 @@ export class ActingWriter implements Writer {
     private readonly api: ApiClient,
     private readonly cache: Cache,
     private readonly echoes: OwnEchoes,
+    /** Throws without the right to write. */
+    private readonly beforeSend?: () => void,
   ) {}
 
   async create(resource: Resource, object: JsonObject, scope: PassScope): Promise<RawObject> {
@@ -92,6 +94,6 @@ export class ActingWriter implements Writer {
   }
 
   private optionsOf({ signal }: PassScope): CallOptions {
-    return { signal };
+    return { signal, beforeSend: this.beforeSend };
   }
 }

@@ -2,7 +2,7 @@ import { ConfigurationError, Pod, SECOND, SyncError, keyOf } from '@telltale/cor
 import type { Clock, JsonObject, KubeObject, RemoteClusters, RemoteConnection } from '@telltale/core';
 import type { RemoteQuery, Resource } from '@telltale/core';
 import { Conflict, assertEffect, type CancelTimer } from '@telltale/core/host';
-import { ApiClient, objectPath } from '../cluster/api-client.js';
+import { ApiClient, objectPath, type CallOptions } from '../cluster/api-client.js';
 import { chooseContext, parseKubeconfig, type ClusterAccess, type KubeconfigFile } from '../cluster/kubeconfig.js';
 import { Transport } from '../cluster/transport.js';
 import { listLive } from './live-list.js';
@@ -58,6 +58,15 @@ function currentContextOf(file: KubeconfigFile): ClusterAccess {
   }
 }
 
+/** The right to act is checked now, and again when the request leaves. */
+function effectOptions(signal: AbortSignal, what: string): CallOptions {
+  const beforeSend = (): void => {
+    assertEffect(signal, what);
+  };
+  beforeSend();
+  return { signal, beforeSend };
+}
+
 class Connection implements RemoteConnection {
   private readonly api: ApiClient;
   private inFlight = 0;
@@ -75,13 +84,13 @@ class Connection implements RemoteConnection {
   }
 
   async patch(kind: Resource, { metadata }: KubeObject, patch: JsonObject, signal: AbortSignal): Promise<void> {
-    assertEffect(signal, `Patching a ${kind.kind} in another cluster`);
+    const options = effectOptions(signal, `Patching a ${kind.kind} in another cluster`);
     const body = { ...patch, metadata: { ...(patch.metadata as JsonObject | undefined), uid: metadata.uid } };
-    await this.whileOpen(() => this.api.patch(kind, metadata, body, { signal }));
+    await this.whileOpen(() => this.api.patch(kind, metadata, body, options));
   }
 
   async evict({ metadata }: KubeObject, signal: AbortSignal): Promise<string | undefined> {
-    assertEffect(signal, 'Evicting a pod in another cluster');
+    const options = effectOptions(signal, 'Evicting a pod in another cluster');
     const { name, namespace, uid } = metadata;
     const body = {
       apiVersion: 'policy/v1',
@@ -92,7 +101,7 @@ class Connection implements RemoteConnection {
     const attempt = `evicting Pod ${keyOf(metadata)}`;
     const path = `${objectPath(Pod, metadata)}/eviction`;
     try {
-      await this.whileOpen(() => this.api.call(attempt, { method: 'POST', path, body, signal }));
+      await this.whileOpen(() => this.api.call(attempt, { ...options, method: 'POST', path, body }));
       return undefined;
     } catch (error) {
       // A conflict is a new pod under the old name.
