@@ -1,4 +1,5 @@
 // One picture of the live view, as a pure function of the story and the window.
+import { stripVTControlCharacters } from 'node:util';
 import { SECOND, formatDuration, type Deadline } from '@telltale/core';
 import { isProblem } from '@telltale/core/host';
 import wrapAnsi from 'wrap-ansi';
@@ -69,6 +70,7 @@ function unreadNarration(happenings: readonly Happening[]): string[] {
 
 /** In a very narrow window an indent alone can be too wide. */
 function clip(line: string, columns: number): string {
+  if (stripVTControlCharacters(line).length <= columns) return line;
   return wrapAnsi(line, columns, { hard: true, wordWrap: false, trim: false }).split('\n')[0] ?? '';
 }
 
@@ -155,15 +157,18 @@ function countdown(deadline: Deadline, { columns, now, style }: Window): string 
 }
 
 /** Newest first, a line for each, so that a low window loses the oldest. */
-function history({ playing }: Chapter, { columns, style }: Window): Block[] {
+function history({ playing }: Chapter, { columns, rows, style }: Window): Block[] {
   if (!playing) return [];
-  const lines = playing.scene.happenings.toReversed().flatMap((happening) => {
-    if (happening.what === 'said') return [];
-    const [mark, text] = phraseOf(happening, style);
-    const time = style('dim', seconds(happening.at - playing.startedAt).padStart(6));
-    const [first = '', ...rest] = hang(` ${time} ${mark} `, text, columns - 2);
-    return rest.length > 0 ? `${first} …` : first;
-  });
+  const lines = playing.scene.happenings
+    .slice(-rows)
+    .toReversed()
+    .flatMap((happening) => {
+      if (happening.what === 'said') return [];
+      const [mark, text] = phraseOf(happening, style);
+      const time = style('dim', seconds(happening.at - playing.startedAt).padStart(6));
+      const [first = '', ...rest] = hang(` ${time} ${mark} `, text, columns - 2);
+      return rest.length > 0 ? `${first} …` : first;
+    });
   const [latest, ...earlier] = lines;
   if (latest === undefined) return [];
   return [['', ` ${style('dim', 'Latest changes')}`, latest], ...earlier.map((line) => [line])].map((entry) => ({
