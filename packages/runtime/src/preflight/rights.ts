@@ -58,7 +58,8 @@ export function rightsOf(controller: Controller): Right[] {
     ...(ownsStatus(primary) ? [on(primary, 'patch', primary.statusSubresource ? 'status' : undefined)] : []),
     ...(finalizer === undefined ? [] : [on(primary, 'patch')]),
     // OwnerReferencesPermissionEnforcement asks this of whoever sets blockOwnerDeletion on a child.
-    ...(writes.create.length > 0 ? [on(primary, 'update', 'finalizers')] : []),
+    // The upstream operators' roles also grant it with a finalizer, and a replacement keeps to their rules.
+    ...(writes.create.length > 0 || finalizer !== undefined ? [on(primary, 'update', 'finalizers')] : []),
     // Any controller's errors become events.
     ...['create', 'patch'].map((verb): Right => ({
       group: '',
