@@ -2,8 +2,10 @@ import { ConfigurationError, messageOf } from '@telltale/core';
 import { Command, CommanderError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import type { DemoOptions } from './commands/demo.js';
+import type { ExplainOptions } from './commands/explain.js';
 import type { ProvidersOptions } from './commands/providers.js';
 import { addManifestsOptions, type ManifestsOptions } from './deployment/options.js';
+import { addExplainOptions } from './explain/options.js';
 import { addRunOptions, appendList, type RunOptions } from './options.js';
 
 /** Each command is imported when it runs, so that none pays for another's code. */
@@ -13,6 +15,11 @@ function defineCommands(program: Command, finish: (code: number) => void): void 
       finish(await (await import('./commands/run.js')).run(options));
     },
   );
+  addExplainOptions(
+    program.command('explain').description('Say why objects are stuck, on a cluster or in files'),
+  ).action(async (kind: string | undefined, name: string | undefined, options: ExplainOptions) => {
+    finish(await (await import('./commands/explain.js')).explain(kind, name, options));
+  });
   program
     .command('providers')
     .description('List the built-in providers with their conditions, timeouts and settings')

@@ -1,4 +1,6 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
+import type { ConditionStatus, Polarity } from '@telltale/core';
+import { isProblem } from '@telltale/core/host';
 import wrapAnsi from 'wrap-ansi';
 import { wantsColour } from './terminal.js';
 
@@ -16,6 +18,16 @@ export function styleFor(stream: NodeJS.WriteStream): Style {
 /** One line that cannot steer the terminal, nor turn the direction of the text around it. */
 export function printable(text: string): string {
   return text.replace(/\s*[\t\n\r]\s*/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, '\uFFFD');
+}
+
+/** The mark says what the colour says, for those who see none. */
+export function verdictOn({ polarity, status }: { polarity: Polarity; status: ConditionStatus }): {
+  mark: string;
+  look: Look;
+} {
+  if (polarity === 'neutral') return { mark: '·', look: 'cyan' };
+  if (status === 'Unknown') return { mark: '?', look: 'yellow' };
+  return isProblem(polarity, status) ? { mark: '✗', look: 'red' } : { mark: '✓', look: 'green' };
 }
 
 /** Wraps `text` to `width` columns behind `lead`, with the later lines indented as far. No text gives no lines. */

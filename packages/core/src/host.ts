@@ -23,11 +23,12 @@ export { Aborted, Conflict, Withheld } from './errors/interruptions.js';
 export { PANIC } from './errors/sync-error.js';
 
 export { crdOf, crdsOf, resourcesOf, type CustomResourceDefinition } from './objects/crd.js';
-export { nameOfKey } from './objects/metadata.js';
-export { fieldsMatch, metadataMatches, selectObjects } from './objects/query.js';
+export { metadataSchema, nameOfKey } from './objects/metadata.js';
+export { fieldText, fieldsMatch, metadataMatches, selectObjects } from './objects/query.js';
 export { ownsConditions, ownsStatus, type ApiKind } from './objects/resource.js';
-export { formatSelector, parseSelector } from './objects/selector.js';
+export { formatFieldSelector, formatSelector, parseSelector } from './objects/selector.js';
 
+export { diagnose, type Diagnosis } from './pass/diagnosis.js';
 export { driftOf, type Drift } from './pass/drift.js';
 export { healthOf, problemsOf } from './pass/health.js';
 export type { Cause, Unchecked } from './pass/record.js';
@@ -35,7 +36,7 @@ export { bindRecordingPorts, queriesOnly } from './pass/recording.js';
 export { PASS_TIMED_OUT, PassRunner, createTaskPools, type PassResult } from './pass/runner.js';
 
 export { assertEffect, grantEffect } from './support/effect-signals.js';
-export { applyMergePatch, deepFreeze } from './support/json.js';
+export { applyMergePatch, deepFreeze, mapStrings, withoutNulls } from './support/json.js';
 export { RedactedTail } from './support/redacted-tail.js';
 export { closestMatch } from './support/text.js';
 export { oldestFirst, type TaskPool } from './tasks/task-pool.js';

@@ -14,7 +14,7 @@ export { ConditionManager } from './conditions/manager.js';
 export { live, optional, watch, type LiveOptions, type Read, type Readable, type Writes } from './contract/access.js';
 export { ApiServer, type ServerVersion } from './contract/api-server.js';
 export { controller } from './contract/controller.js';
-export type { Controller, Health, HealthFacts, Resolved, UpstreamLease } from './contract/controller.js';
+export type { Controller, Evidence, Health, HealthFacts, Resolved, UpstreamLease } from './contract/controller.js';
 export type { Declarations, NewObject, OwnedStatus, Pass } from './contract/pass.js';
 export { Http, Log, Outside, Requeue, Watched } from './contract/ports.js';
 export type { Action, DeleteOptions, HttpOptions, HttpResponse, ListQuery } from './contract/ports.js';

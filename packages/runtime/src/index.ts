@@ -1,3 +1,5 @@
+export { ApiClient } from './cluster/api-client.js';
+export { Transport } from './cluster/transport.js';
 export { loadClusterAccess, type ClusterAccess, type KubeconfigChoice } from './cluster/kubeconfig.js';
 export { metricsRoutes, probeRoutes, serve, type BindAddress, type Endpoint } from './hosting/endpoints.js';
 export type { ComposedProvider } from './hosting/hosted-provider.js';

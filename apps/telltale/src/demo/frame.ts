@@ -3,10 +3,10 @@ import { stripVTControlCharacters } from 'node:util';
 import { SECOND, formatDuration, type Deadline } from '@telltale/core';
 import { isProblem } from '@telltale/core/host';
 import wrapAnsi from 'wrap-ansi';
-import { hang, printable, type Style } from '../styled-text.js';
+import { hang, printable, verdictOn, type Style } from '../styled-text.js';
 import type { Happening, ShownCondition, Subject } from './scene.js';
 import type { Chapter } from './viewer.js';
-import { originOf, phraseOf, seconds, standInsPhrase, timeLeft, verdictOn } from './wording.js';
+import { originOf, phraseOf, seconds, standInsPhrase, timeLeft } from './wording.js';
 
 export interface Window {
   readonly columns: number;

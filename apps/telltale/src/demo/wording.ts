@@ -1,15 +1,7 @@
 // The phrases that the live view and the transcript share. Text from objects is made printable here.
 import { SECOND, formatDuration, type Deadline } from '@telltale/core';
-import { isProblem } from '@telltale/core/host';
-import { printable, type Look, type Style } from '../styled-text.js';
-import type { Happening, ShownCondition } from './scene.js';
-
-/** The mark says what the colour says, for those who see none. */
-export function verdictOn({ polarity, status }: ShownCondition): { mark: string; look: Look } {
-  if (polarity === 'neutral') return { mark: '·', look: 'cyan' };
-  if (status === 'Unknown') return { mark: '?', look: 'yellow' };
-  return isProblem(polarity, status) ? { mark: '✗', look: 'red' } : { mark: '✓', look: 'green' };
-}
+import { printable, verdictOn, type Style } from '../styled-text.js';
+import type { Happening } from './scene.js';
 
 export function standInsPhrase(standIns: readonly string[]): string | undefined {
   return standIns.length > 0 ? printable(`Stand-ins: ${standIns.join('; ')}.`) : undefined;

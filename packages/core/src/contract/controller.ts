@@ -22,6 +22,14 @@ export interface HealthFacts<Shape extends KubeObject = KubeObject> {
   errors: readonly SyncError[];
 }
 
+/**
+ * What the reconciled object's stored state says about a kind that a dump does not hold.
+ * `exists`: the pass would have found one, so nothing is claimed.
+ * `absent`: it would have found none, so its result stands.
+ * `immaterial`: it may go on as if there were none, but creating one is not claimed.
+ */
+export type Evidence = 'exists' | 'absent' | 'immaterial';
+
 /** The leader Lease of an upstream controller that this one replaces, and yields to while it is live. */
 export interface UpstreamLease {
   readonly name: string;
@@ -46,6 +54,11 @@ interface Options<R extends Resource> {
   readonly errors?: ErrorMapping<keyof R['conditions'] & string>;
   /** Overrules the health that follows from polarity and errors, unless it returns undefined. */
   health?(facts: HealthFacts<ObjectOf<R>>): Health | undefined;
+  /**
+   * By kind, for `explain`. Of a kind without evidence it is assumed that there is none only if the pass then arrives
+   * at the stored status, and no action that comes after the read is claimed.
+   */
+  evidence?(object: ObjectOf<R>): Readonly<Record<string, Evidence | undefined>>;
   readonly upstreamLease?: UpstreamLease;
   /** Text that must never reach a condition, event or log. */
   readonly redact?: readonly RegExp[];

@@ -88,6 +88,8 @@ export interface PassScope {
   /** The key of the reconciled object. */
   readonly key: string;
   readonly signal: AbortSignal;
+  /** For a reader that found nothing, but cannot tell whether the kind was collected. */
+  readonly assumeNone?: (kind: ApiKind) => void;
 }
 
 /** `get` and `list` return objects as `read.resource.parse` does. A query without a namespace covers all of them. */

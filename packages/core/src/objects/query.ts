@@ -14,12 +14,15 @@ export function metadataMatches(metadata: ObjectMeta, { namespace, labels, owner
 }
 
 export function fieldsMatch(object: KubeObject, { fields = {} }: ListQuery): boolean {
-  return Object.entries(fields).every(([path, wanted]) => {
-    const value = path
-      .split('.')
-      .reduce<unknown>((at, step) => (isJsonObject(at) ? ownValue(at, step) : undefined), object);
-    return (typeof value === 'string' ? value : JSON.stringify(value ?? '').replace(/^""$/, '')) === wanted;
-  });
+  return Object.entries(fields).every(([path, wanted]) => fieldText(object, path) === wanted);
+}
+
+/** The field at `path` as a field selector sees it. One that is absent is empty. */
+export function fieldText(object: KubeObject, path: string): string {
+  const value = path
+    .split('.')
+    .reduce<unknown>((at, step) => (isJsonObject(at) ? ownValue(at, step) : undefined), object);
+  return typeof value === 'string' ? value : JSON.stringify(value ?? '').replace(/^""$/, '');
 }
 
 /** Answers a query from raw objects. */

@@ -24,6 +24,7 @@ export interface Resource<
   extends ApiKind, ConditionRules<Conditions> {
   readonly group: string;
   readonly shortNames: readonly string[];
+  readonly stateField: string;
   readonly statusSubresource: boolean;
   readonly suppliesCrd: boolean;
   readonly owns: readonly Owned[];
@@ -41,6 +42,8 @@ export interface ResourceOptions<Spec, Status, Fields, Conditions, Owned> {
   /** By default the kind in lower case, with an English plural ending. */
   plural?: string;
   shortNames?: readonly string[];
+  /** The status field that sums an object up in a word, for people: `phase` by default. */
+  stateField?: string;
   scope?: 'Namespaced' | 'Cluster';
   spec?: Spec;
   /** Conditions are always read, and need no entry here. */
@@ -96,6 +99,7 @@ export function resource<
     group: apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : '',
     plural: options.plural ?? pluralOf(kind.toLowerCase()),
     shortNames: options.shortNames ?? [],
+    stateField: options.stateField ?? 'phase',
     namespaced: options.scope !== 'Cluster',
     statusSubresource: options.statusSubresource ?? true,
     suppliesCrd: options.suppliesCrd ?? false,

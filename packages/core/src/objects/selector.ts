@@ -49,6 +49,13 @@ export function formatSelector({ matchLabels = {}, matchExpressions = [] }: Labe
   return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...terms].sort().join(',');
 }
 
+/** Field paths and their values, as the API server's `fieldSelector` parameter takes them. */
+export function formatFieldSelector(fields: Readonly<Record<string, string>> = {}): string {
+  return Object.entries(fields)
+    .map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`)
+    .join(',');
+}
+
 const NAME = '[A-Za-z0-9](?:[\\w.-]{0,61}[A-Za-z0-9])?';
 const KEY = `(?:[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?/)?${NAME}`;
 const PRESENCE = new RegExp(`^(!?)\\s*(${KEY})$`);

@@ -1,4 +1,4 @@
-import { isProblem, polarityOf } from '../conditions/catalogue.js';
+import { NOT_YET_REPORTED, isProblem, polarityOf } from '../conditions/catalogue.js';
 import { conditionOf, readConditions, type Condition } from '../conditions/condition.js';
 import type { Controller } from '../contract/controller.js';
 import { isJsonObject, ownValue, storedEqual, type JsonObject } from '../support/json.js';
@@ -16,14 +16,15 @@ export function driftOf(controller: Controller, result: PassResult): Drift[] {
   if (result.before === result.after || restsOnAFailingAction(controller, result)) return [];
   const { conditions: storedConditions, ...stored } = statusOf(result.before.status);
   const { conditions: computedConditions, ...computed } = statusOf(result.after.status);
-  return [
-    ...differences('status', stored, computed),
-    ...conditionDifferences(readConditions(storedConditions), readConditions(computedConditions)),
-  ];
+  // A type that could not be computed for want of a fact gets a placeholder if none was stored.
+  const known = readConditions(computedConditions).filter(
+    ({ type, reason }) => !result.partial || reason !== NOT_YET_REPORTED || conditionOf(result.before, type),
+  );
+  return [...differences('status', stored, computed), ...conditionDifferences(readConditions(storedConditions), known)];
 }
 
 /** A recorded action always succeeds, so a status built on it cannot be held against one that stores its failure. */
-function restsOnAFailingAction(
+export function restsOnAFailingAction(
   { errors: mapping, resource }: Controller,
   { before, actions, errors }: PassResult,
 ): boolean {

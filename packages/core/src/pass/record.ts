@@ -3,6 +3,7 @@ import type { Action, EventSink, Log, Outside, PassScope, Reader, Writer } from 
 import { Aborted, Interruption, NotAvailable, Withheld } from '../errors/interruptions.js';
 import { SyncError } from '../errors/sync-error.js';
 import { keyOf, type RawObject } from '../objects/metadata.js';
+import type { ApiKind } from '../objects/resource.js';
 import { Redactor } from '../support/redactor.js';
 import type { Clock } from '../time/clock.js';
 import type { Deadline } from '../timeouts/timeout.js';
@@ -29,6 +30,12 @@ export interface Unchecked {
   why: string;
 }
 
+/** A read that found nothing of a kind that may not have been collected, and how much the pass had noted by then. */
+export interface Assumption {
+  readonly kind: string;
+  readonly after: Readonly<Record<'actions' | 'errors' | 'causes' | 'deadlines', number>>;
+}
+
 /** What one pass has come to so far. Its parts share it. */
 export class PassRecord implements PassScope {
   readonly key: string;
@@ -44,6 +51,7 @@ export class PassRecord implements PassScope {
   readonly actions: Action[] = [];
   readonly unchecked: Unchecked[] = [];
   readonly causes: Cause[] = [];
+  readonly assumptions: Assumption[] = [];
   pollAfter: number | undefined;
   again = false;
   /** A step ended for want of a fact or an effect, so what it would have reported is not known. */
@@ -66,6 +74,15 @@ export class PassRecord implements PassScope {
   assertRunning(): void {
     this.signal.throwIfAborted();
     if (this.over) throw new Aborted('the pass is over');
+  }
+
+  assumeNone({ kind }: ApiKind): void {
+    if (this.assumptions.some((known) => known.kind === kind)) return;
+    const { actions, errors, causes, deadlines } = this;
+    this.assumptions.push({
+      kind,
+      after: { actions: actions.length, errors: errors.length, causes: causes.length, deadlines: deadlines.length },
+    });
   }
 
   /** Records why a step ended early. What must end the whole pass is thrown again. */

@@ -12,7 +12,7 @@ import { MINUTE } from '../time/duration.js';
 import type { Deadline } from '../timeouts/timeout.js';
 import { assemblePass } from './assemble.js';
 import { PassOutside } from './outside.js';
-import { PassRecord, type Cause, type PassPorts, type Unchecked } from './record.js';
+import { PassRecord, type Assumption, type Cause, type PassPorts, type Unchecked } from './record.js';
 import { announceErrors } from './reporting.js';
 import { StatusWriter } from './status.js';
 
@@ -34,6 +34,7 @@ export interface PassResult {
   readonly actions: readonly Action[];
   readonly causes: readonly Cause[];
   readonly unchecked: readonly Unchecked[];
+  readonly assumptions: readonly Assumption[];
   /** A step lacked a fact or an effect. */
   readonly partial: boolean;
 }
@@ -103,6 +104,7 @@ export class PassRunner {
       actions,
       causes,
       unchecked,
+      assumptions: record.assumptions,
       partial,
     };
   }

@@ -34,6 +34,7 @@ export const NO_INSTANCE = 'VMI does not exist';
 /** Only the fields that decide something. What is copied to other objects comes from the raw VM. */
 export const VirtualMachine = resource('kubevirt.io/v1', 'VirtualMachine', {
   shortNames: ['vm', 'vms'],
+  stateField: 'printableStatus',
   spec: z.object({
     running: z.boolean().optional(),
     runStrategy: text,

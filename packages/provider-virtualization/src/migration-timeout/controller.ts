@@ -1,10 +1,10 @@
 import { Namespace, Pod, controller, firstExpired, formatDuration, isBeingDeleted, optional } from '@telltale/core';
-import type { Controller, Health, HealthFacts, Labels, Pass, TimeoutOverride } from '@telltale/core';
+import type { Controller, Evidence, Health, HealthFacts, Labels, Pass, TimeoutOverride } from '@telltale/core';
 import { CREATED_BY, VirtualMachineInstance, type Vmi } from '../kinds/instance.js';
 import { MIGRATION_UID, isPending, launcherPods, obstacleOf, whyUnschedulable } from '../kinds/launcher-pod.js';
 import type { LauncherPod } from '../kinds/launcher-pod.js';
 import { MigrationPolicy, VirtualMachineInstanceMigration, type Migration } from '../kinds/migration.js';
-import { TIMEOUTS, type TimeoutName } from './annotations.js';
+import { MANAGED_TIMEOUTS, TIMEOUTS, type TimeoutName } from './annotations.js';
 import { handOverPatch, isSetByUser, readNote } from './hand-over.js';
 import { policyFor } from './policy.js';
 
@@ -40,6 +40,7 @@ export const migrationTimeout: Controller = controller(VirtualMachineInstanceMig
   ...declarations,
   description: 'Deletes the target pod of a migration that is stuck in Pending. It is safe beside virt-controller.',
   health: healthOfMigration,
+  evidence: evidenceInMigration,
 
   async sync(pass): Promise<void> {
     const { object: migration, read, step } = pass;
@@ -117,4 +118,15 @@ async function enforce(pass: MigrationPass, pod: LauncherPod, overrides: Overrid
 function healthOfMigration({ object: { status }, errors }: HealthFacts<Migration>): Health | undefined {
   if (status?.phase === 'Failed') return 'Failed';
   return status?.phase === 'Succeeded' || errors.length > 0 ? undefined : 'InProgress';
+}
+
+function evidenceInMigration({ metadata, status }: Migration): Record<string, Evidence | undefined> {
+  // A timeout that was handed over may have been inherited, and the default would then delete the pod too soon.
+  const inherited = metadata.annotations?.[MANAGED_TIMEOUTS] === undefined ? 'immaterial' : undefined;
+  return {
+    VirtualMachineInstance: 'exists',
+    Pod: status?.phase === 'Scheduling' ? 'exists' : undefined,
+    Namespace: inherited,
+    MigrationPolicy: inherited,
+  };
 }

@@ -3,7 +3,7 @@ import { FINALIZER, isFinal, type Vmi } from '../kinds/instance.js';
 import { VirtualMachine } from '../kinds/virtual-machine.js';
 import { Settings } from '../settings.js';
 import { declarations, type VmPass } from './declarations.js';
-import { healthOfVm } from './health.js';
+import { evidenceInVm, healthOfVm } from './health.js';
 import { compareWithRevision, recordOutcome, start, stop } from './instance.js';
 import { claimInstance } from './ownership.js';
 import { planFor, type Plan } from './plan.js';
@@ -17,6 +17,7 @@ export const virtualMachine: Controller = controller(VirtualMachine, {
   finalizer: FINALIZER,
   errors: presentWhileFailing('Failure'),
   health: healthOfVm,
+  evidence: evidenceInVm,
   upstreamLease: { name: 'virt-controller', unlessSetting: 'upstreamVmControllerDisabled' },
   needs: { settings: Settings },
 

@@ -1,4 +1,4 @@
-import { isTrue, type Health, type HealthFacts } from '@telltale/core';
+import { isTrue, type Evidence, type Health, type HealthFacts } from '@telltale/core';
 import type { Vm } from '../kinds/virtual-machine.js';
 import { actionOfStrategy, strategyOf } from './strategy.js';
 
@@ -8,6 +8,13 @@ export function healthOfVm({ object: vm, errors }: HealthFacts<Vm>): Health | un
   if (printableStatus === 'CrashLoopBackOff' || printableStatus === 'DataVolumeError') return 'Failed';
   const isUntroubled = errors.length === 0 && !isTrue(vm, 'Failure');
   return printableStatus === 'Stopped' && isUntroubled && !willStart(vm) ? 'Current' : undefined;
+}
+
+export function evidenceInVm(vm: Vm): Record<string, Evidence> {
+  return {
+    VirtualMachineInstance: vm.status?.created ? 'exists' : 'absent',
+    ControllerRevision: isTrue(vm, 'RestartRequired') ? 'exists' : 'immaterial',
+  };
 }
 
 function willStart(vm: Vm): boolean {

@@ -1,5 +1,5 @@
 import type { KubeObject, ListQuery, Resource } from '@telltale/core';
-import { formatSelector, selectObjects } from '@telltale/core/host';
+import { formatFieldSelector, formatSelector, selectObjects } from '@telltale/core/host';
 import type { ApiClient, CallOptions } from '../cluster/api-client.js';
 
 /** Answers a query from the API server, which does as much of the selecting as it can. */
@@ -9,10 +9,8 @@ export async function listLive(
   query: ListQuery,
   options: CallOptions,
 ): Promise<KubeObject[]> {
-  const { namespace, labels, fields = {} } = query;
-  const fieldSelector = Object.entries(fields)
-    .map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`)
-    .join(',');
+  const { namespace, labels, fields } = query;
+  const fieldSelector = formatFieldSelector(fields);
   const selection = { namespace, labelSelector: formatSelector({ matchLabels: labels }), fieldSelector };
   const objects: KubeObject[] = [];
   for await (const { items } of api.list(resource, selection, options))

@@ -1,0 +1,43 @@
+// Where objects come from: files or a cluster. Either may be unable to say what there is of a kind.
+import type { Labels, RawObject } from '@telltale/core';
+import type { ApiKind } from '@telltale/core/host';
+import type { ObjectSet } from './object-set.js';
+
+/** A source may answer with more than was asked for. */
+export interface Request {
+  readonly kind: ApiKind;
+  /** Undefined for all of them. */
+  readonly namespace?: string | undefined;
+  readonly name?: string | undefined;
+  readonly labels?: Labels | undefined;
+  readonly fields?: Readonly<Record<string, string>> | undefined;
+}
+
+/** Why an object that a source does not hold may exist nonetheless. */
+export interface Gap {
+  readonly why: string;
+  /** What collects the objects. */
+  readonly command?: string;
+  /** The source does hold others of the kind, so this is worth a word only where it changes the answer. */
+  readonly isSlight?: boolean;
+  /** The API server would not say. */
+  readonly isRefusal?: boolean;
+}
+
+export interface Holding {
+  readonly objects: ObjectSet;
+  readonly gap?: Gap | undefined;
+}
+
+export interface Source {
+  look(request: Request): Promise<Holding>;
+  /** The Secrets of a namespace that it holds anyway. It fetches none for this. */
+  secretsIn(namespace: string): readonly RawObject[];
+}
+
+export function collectCommand({ apiVersion, plural, namespaced }: ApiKind, namespace: string | undefined): string {
+  const group = apiVersion.includes('/') ? `.${apiVersion.slice(0, apiVersion.indexOf('/'))}` : '';
+  // A name from a file must not smuggle anything into a command that is meant to be pasted.
+  const scope = namespace !== undefined && /^[a-z0-9][a-z0-9-]*$/.test(namespace) ? ` -n ${namespace}` : ' -A';
+  return `kubectl get ${plural}${group}${namespaced ? scope : ''} -o yaml`;
+}

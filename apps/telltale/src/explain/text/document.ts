@@ -1,0 +1,78 @@
+import { formatTimestamp } from '@telltale/core';
+import { printable } from '../../styled-text.js';
+import type { Account } from '../account.js';
+import type { Holder, Leadership } from '../live/deployment.js';
+import { HEALTH_ORDER, isNoteworthy, type Finding } from '../report.js';
+import { COMMAND_FOLLOWS } from '../source-reader.js';
+import { FindingText, HEALTH } from './finding.js';
+import { counted, wrap, type Page } from './layout.js';
+
+const TIME_FROM = { flag: ' (--now)', files: ', the newest time in the files', clock: '' };
+const MOST_COMMANDS = 12;
+
+/** The objects with a problem, worst first, and then what holds for all of them. */
+export function* asText(account: Account, page: Page): Generator<string> {
+  const shown = account.findings.filter((finding) => account.isNamed || isNoteworthy(finding));
+  for (const finding of shown) yield `${new FindingText(finding, page, account.now).lines().join('\n')}\n\n`;
+  const lines = [...gaps(account, shown, page), ...summary(account).flatMap((text) => wrap('', '', text, page.width))];
+  yield `${lines.join('\n')}\n`;
+}
+
+/** Each once, however many objects it concerns. Commands get lines of their own, for pasting. */
+function gaps({ unlisted }: Account, shown: readonly Finding[], { width, style }: Page): string[] {
+  const byReason = new Map<string, { names: Set<string>; commands: Set<string> }>();
+  for (const { what, why } of [...unlisted, ...shown.flatMap(({ unchecked }) => unchecked)]) {
+    const [reason = '', command] = why.split(COMMAND_FOLLOWS);
+    const group = byReason.get(reason) ?? { names: new Set(), commands: new Set() };
+    byReason.set(reason, group);
+    group.names.add(what);
+    if (command) group.commands.add(command);
+  }
+  return [...byReason].flatMap(([reason, { names, commands }]) => {
+    const text = printable(`${some([...names]).join(', ')}: ${reason}${commands.size > 0 ? '. To collect:' : '.'}`);
+    const toPaste = some([...commands]).map((command) => `  ${style('cyan', foldCommand(command, width - 2))}`);
+    return [...wrap('', '', `${style('bold', 'Unchecked:')} ${text}`, width), ...toPaste, ''];
+  });
+}
+
+function some(items: readonly string[]): string[] {
+  const rest = items.length - MOST_COMMANDS;
+  return rest > 0 ? [...items.slice(0, MOST_COMMANDS), `and ${rest} more`] : [...items];
+}
+
+function foldCommand(command: string, width: number): string {
+  return command.length <= width ? command : command.replace(/ (?=-[nAo])/, ' \\\n    ');
+}
+
+function summary({ findings, now, timeFrom, namespace, files, cluster, unlisted }: Account): string[] {
+  const counts = HEALTH_ORDER.flatMap((health) => {
+    const count = findings.filter((finding) => finding.health === health).length;
+    return count > 0 ? `${count} ${HEALTH[health].word}` : [];
+  });
+  const where = namespace === undefined ? '' : ` in the namespace ${namespace}`;
+  const hint = namespace === undefined || unlisted.length > 0 ? '' : ' Look elsewhere with -n or -A.';
+  const pending = findings.filter(({ health, actions }) => health === 'Current' && actions.length > 0).length;
+  return [
+    findings.length > 0
+      ? `${counted(findings.length, 'object')}${where}: ${counts.join(', ')}.`
+      : `Nothing to explain was seen${where}.${hint}`,
+    pending > 0 && `Telltale would act on ${counted(pending, 'healthy object')}; name one to see how.`,
+    `As of ${formatTimestamp(now)}${TIME_FROM[timeFrom]}.`,
+    files && files.skipped > 0 && `Skipped ${counted(files.skipped, 'file')} without Kubernetes objects.`,
+    files &&
+      files.problems.length > 0 &&
+      `Left out ${counted(files.problems.length, 'broken part')} of the files; the warnings say where.`,
+    cluster && findings.length > 0 && `Settings: ${cluster.settings}.`,
+    ...(cluster?.leadership.map(leadershipText) ?? []),
+  ].flatMap((text) => (text ? printable(text) : []));
+}
+
+function leadershipText({ provider, leaders, upstream, unchecked }: Leadership): string {
+  const holding = (holders: readonly Holder[]): string =>
+    holders.map(({ holder, lease }) => `${holder} (Lease ${lease})`).join(', ');
+  const nobody = unchecked
+    ? `Who leads ${provider} is unchecked: ${unchecked}.`
+    : `Nothing leads ${provider}: no Telltale holds its Lease.`;
+  const ours = leaders.length > 0 ? `${provider} is led by ${holding(leaders)}.` : nobody;
+  return upstream.length > 0 ? `${ours} Upstream's controller is live: ${holding(upstream)}.` : ours;
+}

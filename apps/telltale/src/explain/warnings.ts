@@ -1,0 +1,74 @@
+import { HOUR, parseTimestamp, z, type KubeObject, type RawObject } from '@telltale/core';
+import type { ApiKind } from '@telltale/core/host';
+import type { Source } from './source.js';
+
+export interface Warning {
+  readonly kind: string;
+  readonly name: string;
+  readonly reason: string;
+  readonly message: string;
+  readonly count: number;
+  readonly at: number;
+}
+
+const CORE_EVENT: ApiKind = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
+export const EVENT_KINDS: readonly ApiKind[] = [CORE_EVENT, { ...CORE_EVENT, apiVersion: 'events.k8s.io/v1' }];
+/** An API server keeps events for as long. */
+const RECENT = HOUR;
+const MOST = 4;
+
+const text = z.string().nullish();
+const count = z.number().nullish();
+const subject = z.object({ kind: text, name: text, uid: text }).nullish();
+/** Both versions of an Event. */
+const eventSchema = z.object({
+  involvedObject: subject,
+  regarding: subject,
+  reason: text,
+  message: text,
+  note: text,
+  count,
+  deprecatedCount: count,
+  series: z.object({ count, lastObservedTime: text }).nullish(),
+  lastTimestamp: text,
+  deprecatedLastTimestamp: text,
+  eventTime: text,
+});
+
+/** The latest Warning for each reason on each of `objects`, newest first. */
+export async function recentWarnings(source: Source, objects: readonly KubeObject[], now: number): Promise<Warning[]> {
+  const warnings: Warning[] = [];
+  for (const kind of EVENT_KINDS) {
+    for (const { metadata, kind: subjectKind } of objects) {
+      // Events about an object outside namespaces are kept in this one.
+      const namespace = metadata.namespace ?? 'default';
+      const { objects: events } = await source.look({ kind, namespace, fields: { type: 'Warning' } });
+      for (const event of events.indexed('warning', subjectsOf, metadata.uid)) {
+        warnings.push({ kind: subjectKind, name: metadata.name, ...contentOf(event) });
+      }
+    }
+  }
+  const latest = new Map<string, Warning>();
+  for (const warning of warnings.filter(({ at }) => at > now - RECENT).sort((left, right) => right.at - left.at)) {
+    const key = `${warning.kind} ${warning.name} ${warning.reason}`;
+    if (!latest.has(key)) latest.set(key, warning);
+  }
+  return [...latest.values()].slice(0, MOST);
+}
+
+function subjectsOf(raw: RawObject): string[] {
+  const event = raw.type === 'Warning' ? eventSchema.safeParse(raw).data : undefined;
+  const uid = (event?.involvedObject ?? event?.regarding)?.uid;
+  return uid ? [uid] : [];
+}
+
+function contentOf(raw: RawObject): Omit<Warning, 'kind' | 'name'> {
+  const event = eventSchema.parse(raw);
+  const time = event.series?.lastObservedTime ?? event.lastTimestamp ?? event.deprecatedLastTimestamp;
+  return {
+    reason: event.reason ?? '',
+    message: event.message ?? event.note ?? '',
+    count: event.series?.count ?? event.count ?? event.deprecatedCount ?? 1,
+    at: parseTimestamp(time ?? event.eventTime ?? raw.metadata.creationTimestamp) ?? -Infinity,
+  };
+}
