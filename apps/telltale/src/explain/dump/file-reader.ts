@@ -1,6 +1,6 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { isJsonObject, z, type JsonObject, type RawObject } from '@telltale/core';
 import { metadataSchema, withoutNulls } from '@telltale/core/host';
-import { encodingOf } from '../../encoding.js';
 import { LARGEST_DUMP, MIB, Unreadable } from './limits.js';
 import { PieceParser, type Parsed } from './parse.js';
 import type { Piece } from './piece.js';
@@ -46,7 +46,7 @@ export class FileReader {
     let size = 0;
     for await (const chunk of chunks) {
       if ((size += chunk.length) > LARGEST_DUMP) throw tooLarge();
-      decoder ??= new TextDecoder(encodingOf(chunk));
+      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
       const text = decoder.decode(chunk, { stream: true });
       this.start ||= text.slice(0, 1024);
       splitter.write(text);
