@@ -69,7 +69,7 @@ async function manage(
   interval: number,
 ): Promise<void> {
   const { settings, scaleSets } = services;
-  const location = await locate(pass, cluster);
+  const location = await locate(pass, cluster, scaleSets);
   const { address } = location;
   const intent = intentOf(pass.object, machinePool, settings.allowScaleDown);
   const drains = drainsOf(pass.object, address);
@@ -86,7 +86,7 @@ async function manage(
     publishMissing(pass, address);
     return;
   }
-  await publish(pass, address, scaleSet);
+  await publish(pass, scaleSet);
   const scaling = new Scaling(pass, intent, scaleSet, observation, interval);
   scaling.settle();
 

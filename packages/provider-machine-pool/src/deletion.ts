@@ -1,6 +1,5 @@
 import { SyncError, type RemoteClusters } from '@telltale/core';
 import type { PoolPass } from './declarations.js';
-import { publishedIdOf } from './locate/address.js';
 import { DRAINING } from './scaling/drain-record.js';
 import { Workload } from './scaling/workload.js';
 
@@ -11,7 +10,7 @@ export async function retire(pass: PoolPass, clusterName: string | undefined, cl
   if (pool.metadata.annotations?.[DRAINING] !== undefined) {
     await pass.step('cordons', () => liftCordons(pass, clusterName, clusters));
   }
-  const id = publishedIdOf(pool);
+  const id = pool.spec.providerID;
   const message = id
     ? `The scale set ${id} and its instances are kept. Delete it in Azure if it is no longer needed.`
     : 'The pool never published a scale set, and nothing was deleted in Azure.';

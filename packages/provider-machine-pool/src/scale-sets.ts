@@ -77,8 +77,10 @@ export class ScaleSetError extends Error {
   }
 }
 
-/** Each call rejects with a `ScaleSetError`. A write never waits: it returns its operation's URL, if it has one. */
+/** A call that fails rejects with a `ScaleSetError`. A write never waits: it returns its operation's URL, if it has one. */
 export interface ScaleSets {
+  /** The `providerId` that `read` would give, but for case. It asks nobody. */
+  providerIdOf(address: ScaleSetAddress): string;
   /** The scale set with all its instances, never some of them. Undefined if it does not exist. */
   read(target: ScaleSetTarget, signal: AbortSignal): Promise<ScaleSet | undefined>;
   grow(target: ScaleSetTarget, growth: Growth, signal: AbortSignal): Promise<string | undefined>;

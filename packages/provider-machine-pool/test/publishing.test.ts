@@ -168,10 +168,13 @@ test('a paused pool keeps its conditions and its finalizer, even while it is del
 test('another cloud is another binding', async () => {
   const set = world.azure.addScaleSet(2);
   const pool = await world.addPool(set);
-  const providerId = `azure://${set.id}`;
-  await world.start([pool.namespace], {}, (container) => {
-    container.registerInstance(ScaleSets, { read: async () => scaleSetOf(2, { providerId }) });
+  const running = await world.start([pool.namespace], {}, (container) => {
+    container.registerInstance(ScaleSets, {
+      providerIdOf: () => 'other:///set',
+      read: async () => scaleSetOf(2, { providerId: 'other:///set' }),
+    });
   });
+  await morePasses(running);
   expect((await pool.settled()).spec.providerIDList).toEqual(['azure:///vm/0', 'azure:///vm/1']);
   expect(set.requests).toEqual([]);
 });

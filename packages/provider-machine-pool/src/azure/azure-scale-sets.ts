@@ -2,13 +2,13 @@ import type { ComputeManagementClient, VirtualMachineScaleSet } from '@azure/arm
 import type { ComputeManagementContext } from '@azure/arm-compute/api';
 import { Clock, inject, injectable, type Service } from '@telltale/core';
 import { ScaleSetError, type Growth, type OperationState, type ScaleSet } from '../scale-sets.js';
-import type { ScaleSetTarget, ScaleSets } from '../scale-sets.js';
+import type { ScaleSetAddress, ScaleSetTarget, ScaleSets } from '../scale-sets.js';
 import { Settings } from '../settings.js';
 import { sameName } from '../text.js';
 import { AnswerError, errorOfResourceManager, isAnswer, retryDelayOf, throttledMessage } from './answers.js';
 import { endpointsOf } from './clouds.js';
 import { exchange, through, type ClientOptions, type Next, type Request, type Response } from './exchange.js';
-import { failureOf, incomplete, operationStateOf, scaleSetOf, type Machine } from './models.js';
+import { failureOf, incomplete, operationStateOf, providerIdOf, scaleSetOf, type Machine } from './models.js';
 import { AzureNetwork } from './network.js';
 import { SignIns } from './sign-in.js';
 
@@ -37,6 +37,11 @@ export class AzureScaleSets implements ScaleSets, Service {
 
   async start(): Promise<void> {
     await import('./sdk.js');
+  }
+
+  providerIdOf({ subscription, resourceGroup, name }: ScaleSetAddress): string {
+    const group = `/subscriptions/${subscription}/resourceGroups/${resourceGroup}`;
+    return providerIdOf(`${group}/providers/Microsoft.Compute/virtualMachineScaleSets/${name}`);
   }
 
   async read(target: ScaleSetTarget, signal: AbortSignal): Promise<ScaleSet | undefined> {

@@ -27,12 +27,3 @@ function defaultNameOf({ metadata: { name }, spec }: AzureMachinePool): string {
   const isWindows = spec.template?.osDisk?.osType === 'Windows';
   return isWindows && name.length > LONGEST_WINDOWS_NAME ? `win-${name.slice(-5)}` : name;
 }
-
-export function resourceIdOf({ subscription, resourceGroup, name }: ScaleSetAddress): string {
-  return `/subscriptions/${subscription}/resourceGroups/${resourceGroup}/providers/Microsoft.Compute/virtualMachineScaleSets/${name}`;
-}
-
-/** The resource ID of the scale set that the pool has published, if it has. */
-export function publishedIdOf({ spec: { providerID } }: AzureMachinePool): string | undefined {
-  return providerID ? providerID.replace(/^azure:\/+/i, '/') : undefined;
-}

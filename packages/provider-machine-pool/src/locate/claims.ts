@@ -2,14 +2,15 @@
 import { SyncError, compareText, keyOf } from '@telltale/core';
 import type { PoolPass } from '../declarations.js';
 import { AzureMachinePool } from '../kinds.js';
-import type { ScaleSetAddress } from '../scale-sets.js';
-import { sameName } from '../text.js';
-import { SCALE_SET, publishedIdOf, resourceIdOf } from './address.js';
+import { SCALE_SET } from './address.js';
 
-export function checkSameScaleSet(pool: AzureMachinePool, address: ScaleSetAddress): void {
-  const published = publishedIdOf(pool);
-  const wanted = resourceIdOf(address);
-  if (published === undefined || sameName(published, wanted)) return;
+/** Neither case nor the number of slashes after the scheme makes another scale set. */
+function comparable(providerId: string): string {
+  return providerId.toLowerCase().replace(/:\/+/, ':/');
+}
+
+export function checkSameScaleSet({ spec: { providerID: published } }: AzureMachinePool, wanted: string): void {
+  if (!published || comparable(published) === comparable(wanted)) return;
   throw SyncError.terminal(
     'ScaleSetMismatch',
     `spec.providerID names ${published}, but the pool now leads to ${wanted}. Following would make Cluster API ` +
@@ -24,20 +25,20 @@ function olderFirst({ metadata: left }: AzureMachinePool, { metadata: right }: A
 }
 
 /** `pool` is the reconciled one, as this pass last wrote it. */
-export async function checkUnclaimed(pass: PoolPass, pool: AzureMachinePool, address: ScaleSetAddress): Promise<void> {
+export async function checkUnclaimed(pass: PoolPass, pool: AzureMachinePool, providerId: string): Promise<void> {
   const holders = await pass.read.list(AzureMachinePool, {
     allNamespaces: true,
     malformed: 'skip',
     index: {
       name: 'scaleSet',
-      valueOf: (other): string | undefined => publishedIdOf(other)?.toLowerCase(),
-      equals: resourceIdOf(address).toLowerCase(),
+      valueOf: ({ spec }): string | undefined => spec.providerID && comparable(spec.providerID),
+      equals: comparable(providerId),
     },
   });
   const [rival] = holders.filter(({ metadata }) => metadata.uid !== pool.metadata.uid).sort(olderFirst);
-  if (!rival || (publishedIdOf(pool) !== undefined && olderFirst(pool, rival) < 0)) return;
+  if (!rival || (pool.spec.providerID && olderFirst(pool, rival) < 0)) return;
   const message =
-    `AzureMachinePool ${keyOf(rival.metadata)} already publishes the scale set ${address.resourceGroup}/${address.name}. ` +
+    `AzureMachinePool ${keyOf(rival.metadata)} already publishes the scale set ${providerId}. ` +
     `Delete one of the two pools, or name another scale set with the annotation ${SCALE_SET}.`;
   pass.blame(rival, 'ScaleSetClaimed', message);
   throw SyncError.terminal('ScaleSetClaimed', message);

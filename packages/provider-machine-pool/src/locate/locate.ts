@@ -3,7 +3,7 @@ import { keyOf, ownValue } from '@telltale/core';
 import { CLOUDS, DEFAULT_CLOUD } from '../azure/clouds.js';
 import type { PoolPass } from '../declarations.js';
 import { AzureCluster, type AzureClusterIdentity, type Cluster } from '../kinds.js';
-import type { ScaleSetAddress } from '../scale-sets.js';
+import type { ScaleSetAddress, ScaleSets } from '../scale-sets.js';
 import { addressOf } from './address.js';
 import { checkSameScaleSet, checkUnclaimed } from './claims.js';
 import { findIdentity } from './identity.js';
@@ -15,13 +15,14 @@ export interface Location {
   readonly identity: AzureClusterIdentity;
 }
 
-export async function locate(pass: PoolPass, cluster: Cluster): Promise<Location> {
+export async function locate(pass: PoolPass, cluster: Cluster, scaleSets: ScaleSets): Promise<Location> {
   const azureCluster = await findAzureCluster(pass, cluster);
   const identity = await findIdentity(pass, azureCluster);
   const cloud = cloudOf(azureCluster);
   const address = addressOf(pass.object, azureCluster);
-  checkSameScaleSet(pass.object, address);
-  await checkUnclaimed(pass, pass.object, address);
+  const providerId = scaleSets.providerIdOf(address);
+  checkSameScaleSet(pass.object, providerId);
+  await checkUnclaimed(pass, pass.object, providerId);
   return { address, cloud, identity };
 }
 

@@ -14,14 +14,14 @@ export function report({ conditions }: PoolPass, reports: Reports): void {
 }
 
 /** The spec is written before any status is reported, so that `ready` never vouches for an old list. */
-export async function publish(pass: PoolPass, address: ScaleSetAddress, scaleSet: ScaleSet): Promise<void> {
+export async function publish(pass: PoolPass, scaleSet: ScaleSet): Promise<void> {
   const { object: pool } = pass;
   const instances = scaleSet.instances.toSorted((left, right) => compareText(left.providerId, right.providerId));
   const spec = { providerID: scaleSet.providerId, providerIDList: instances.map(({ providerId }) => providerId) };
   if (pool.spec.providerID !== spec.providerID || !storedEqual(pool.spec.providerIDList, spec.providerIDList)) {
     // Another new pool may have claimed the scale set while Azure was read, or at the same moment as this one.
-    await checkUnclaimed(pass, pool, address);
-    await checkUnclaimed(pass, await pass.write.patch(pool, { spec }), address);
+    await checkUnclaimed(pass, pool, spec.providerID);
+    await checkUnclaimed(pass, await pass.write.patch(pool, { spec }), spec.providerID);
   }
   pass.setStatus({
     ready: rulesOf(scaleSet.state).ready,
