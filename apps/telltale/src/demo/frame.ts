@@ -130,6 +130,8 @@ function conditionBlocks(condition: ShownCondition, typeColumns: number, fresh: 
   const aligned = `${type.padEnd(typeColumns)}  ${status.padEnd('Unknown'.length)}  ${reason}`;
   const row = printable(aligned.length + 5 <= columns ? aligned : `${type}=${status} ${reason}`).trimEnd();
   const problem = isProblem(polarity, status);
+  // That all is well needs no explaining.
+  const explanation = look === 'green' ? '' : printable(message);
   return [
     {
       part: problem ? 'essential' : 'fine',
@@ -137,7 +139,7 @@ function conditionBlocks(condition: ShownCondition, typeColumns: number, fresh: 
     },
     {
       part: problem ? 'complaint' : 'detail',
-      lines: hang('       ', problem ? printable(message) : style('dim', printable(message)), columns).slice(0, 3),
+      lines: hang('       ', problem ? explanation : style('dim', explanation), columns).slice(0, 3),
     },
   ];
 }

@@ -8,7 +8,7 @@ import type { Chapter, Viewer } from './viewer.js';
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
 const LEAVE = '\x1b[?7h\x1b[?25h\x1b[?1049l';
 const CLEAR_LINE = '\x1b[2K';
-const FRAME_INTERVAL = 100;
+const FRAME_INTERVAL = 200;
 
 /** The demo on a terminal. When it closes, it leaves the transcript on the normal screen. */
 export class LiveView implements Viewer {

@@ -85,7 +85,7 @@ export class Scene {
   see(object: RawObject): void {
     const subject = this.followed.get(idOf(object));
     const { uid, resourceVersion } = object.metadata;
-    const version = BigInt(resourceVersion ?? 0);
+    const version = BigInt(resourceVersion);
     if (!subject || (subject.seen && (version <= subject.seen.version || (subject.gone && uid === subject.seen.uid))))
       return;
     const resource = this.resources.find(
