@@ -18,6 +18,7 @@ export interface StartOptions {
   election?: ElectionOptions;
   /** Replaces services in the provider's container. */
   bind?: ((container: DependencyContainer) => void) | undefined;
+  onPass?: (report: PassReport) => void;
   /** False returns at once, for a provider that is not expected to become ready. */
   waitUntilReady?: boolean;
 }
@@ -64,7 +65,10 @@ export async function startProvider(
     selector: selector === undefined ? undefined : parseSelector(selector),
     clock,
     election: options.election,
-    onPass: (report): void => void passes.push(report),
+    onPass(report: PassReport): void {
+      passes.push(report);
+      options.onPass?.(report);
+    },
   });
 
   let failure: { error: unknown } | undefined;

@@ -41,7 +41,7 @@ export async function playStory(
       say: audience.say ?? ((): void => undefined),
       follow: audience.follow ?? ((): void => undefined),
       pause: audience.pause ?? ((): Promise<void> => Promise.resolve()),
-      until: (expected, check, seconds = PATIENCE_SECONDS) => until(expected, check, seconds, stageSignal),
+      until: (expected, check, seconds) => until(expected, check, { seconds, signal: stageSignal }),
     });
   } finally {
     over.abort();
@@ -72,11 +72,17 @@ export async function playDemo(
   }
 }
 
-async function until<T>(
+interface Patience {
+  seconds: number | undefined;
+  signal: AbortSignal;
+  /** Waits between two checks. */
+  pause?: () => Promise<void>;
+}
+
+export async function until<T>(
   expected: string,
   check: () => Promise<T | false | undefined>,
-  seconds: number,
-  signal: AbortSignal,
+  { seconds = PATIENCE_SECONDS, signal, pause = (): Promise<void> => sleep(systemClock, POLL, signal) }: Patience,
 ): Promise<T> {
   const giveUpAt = systemClock.monotonic() + seconds * SECOND;
   for (;;) {
@@ -86,6 +92,6 @@ async function until<T>(
     const result = await check().catch((error: unknown) => void (why = ` (${messageOf(error)})`));
     if (result) return result;
     if (systemClock.monotonic() > giveUpAt) throw new Error(`Waited ${seconds} s in vain for: ${expected}${why}`);
-    await sleep(systemClock, POLL, signal);
+    await pause();
   }
 }

@@ -38,6 +38,8 @@ export interface Stage {
 
 export interface Story {
   readonly title: string;
+  /** For the conformance kit: how often an effect with each verb may run on one target in a playing. Once by default. */
+  readonly effectsAtMost?: Readonly<Record<string, number>>;
   /** Throws unless the story ends as it should. */
   play(stage: Stage): Promise<void>;
 }
