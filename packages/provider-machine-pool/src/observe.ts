@@ -1,7 +1,6 @@
 // Everything that one pass asks of Azure before it decides.
-import { SECOND, conditionOf, formatDuration, type Clock } from '@telltale/core';
+import { NotAvailable, SECOND, formatDuration, type Clock } from '@telltale/core';
 import type { PoolPass } from './declarations.js';
-import type { AzureMachinePool } from './kinds.js';
 import { readCredential } from './locate/identity.js';
 import type { Location } from './locate/locate.js';
 import {
@@ -31,18 +30,22 @@ export async function observe(
   { scaleSets, clock }: { scaleSets: ScaleSets; clock: Clock },
 ): Promise<Observation> {
   const operation = operationOf(pass.object, address);
-  // Dumps leave Secrets out. Where the status shows that this one was found, its absence is no finding on its own.
-  const known = hasFoundItsSecret(pass.object) ? undefined : await readCredential(pass, identity);
-  return pass.query(`the scale set ${address.resourceGroup}/${address.name} in Azure`, async (passSignal) => {
-    const target = { ...address, cloud, credential: known ?? (await readCredential(pass, identity)) };
-    return inTime(clock, passSignal, async (signal) => {
+  const what = `the scale set ${address.resourceGroup}/${address.name} in Azure`;
+  const credential = await readCredential(pass, identity).catch(async (thrown: unknown) => {
+    // Dumps leave Secrets out. It must not seem as if the Secret were all that keeps Azure from being asked.
+    if (thrown instanceof NotAvailable) await pass.step('Azure', () => pass.query(what, () => Promise.resolve()));
+    throw thrown;
+  });
+  const target = { ...address, cloud, credential };
+  return pass.query(what, (passSignal) =>
+    inTime(clock, passSignal, async (signal) => {
       // The operation comes first, so that the scale set is never older than the news that the operation has ended.
       const outcome = isRunning(operation)
         ? await scaleSets.readOperation(target, operation.url, signal).catch(keepScaleSetError)
         : undefined;
       return { target, operation, outcome, scaleSet: await scaleSets.read(target, signal) };
-    });
-  });
+    }),
+  );
 }
 
 /** Several slow answers must not use up the pass, which could then not say that Azure is the cause. */
@@ -59,11 +62,6 @@ function inTime<T>(clock: Clock, signal: AbortSignal, read: (signal: AbortSignal
       .then(resolve, reject)
       .finally(cancel);
   });
-}
-
-function hasFoundItsSecret(pool: AzureMachinePool): boolean {
-  const running = conditionOf(pool, 'ScaleSetRunning');
-  return running !== undefined && running.reason !== 'InvalidConfiguration';
 }
 
 /** An operation that cannot be polled must not keep the instances from being published. */

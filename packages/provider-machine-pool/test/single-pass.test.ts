@@ -19,12 +19,11 @@ const offline = {
   },
 };
 
-/** Dumps hold no Secrets. */
 async function runPass({ status, outside = offline, scaleSets, clock = new FakeClock(NOW), ...options }: any) {
   const objects: any[] = [];
   const create = async (object) => {
     const stored = { ...object, metadata: { ...object.metadata, uid: String(objects.length), resourceVersion: '1' } };
-    if (object.kind !== 'Secret') objects.push(stored);
+    objects.push(stored);
     return stored;
   };
   const set = Object.assign(new SimulatedScaleSet(), { capacity: 2 });
@@ -37,7 +36,10 @@ async function runPass({ status, outside = offline, scaleSets, clock = new FakeC
   ports.registerInstance(Clock, clock);
   ports.registerInstance(Log, { debug() {}, info() {}, warn() {}, error() {} });
   ports.registerInstance(Reader, {
-    get: async (read, name) => ofKind(read).find(({ metadata }) => keyOf(metadata) === keyOf(name)),
+    async get(read, name) {
+      if (read.resource.kind === 'Secret') throw new NotAvailable('Secret', 'dumps hold none');
+      return ofKind(read).find(({ metadata }) => keyOf(metadata) === keyOf(name));
+    },
     list: async (read, query) => selectObjects(read.resource, ofKind(read), query),
   });
   if (scaleSets) ports.registerInstance(ScaleSets, scaleSets);
@@ -63,7 +65,7 @@ test("without Azure, a failed scale-up is explained by Azure's stored error", as
   });
   expect(result).toMatchObject({
     errors: [],
-    unchecked: [{ what: 'the scale set Shop-RG/workers in Azure' }],
+    unchecked: [{ what: 'the scale set Shop-RG/workers in Azure' }, { what: 'Secret' }],
     causes: [{ reason: 'ScaleSetProvisionFailed', message: 'NoRoom' }, { reason: 'InstancesFailed' }],
     deadlines: [{ name: 'retryFailed', at: Date.parse('2026-01-01T00:05:00Z') }],
   });
