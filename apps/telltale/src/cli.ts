@@ -35,6 +35,11 @@ function defineCommands(program: Command, finish: (code: number) => void): void 
     .action(async (options: DemoOptions) => {
       finish(await (await import('./commands/demo.js')).demo(options));
     });
+  addRunOptions(program.command('check').description('Say whether run would work here, changing nothing')).action(
+    async (options: RunOptions) => {
+      finish(await (await import('./commands/check.js')).check(options));
+    },
+  );
   addManifestsOptions(program.command('manifests').description('Print what deploys providers')).action(
     async (options: ManifestsOptions) => {
       finish(await (await import('./commands/manifests.js')).manifests(options));

@@ -18,6 +18,9 @@ export function startBinary(args: string[], env: NodeJS.ProcessEnv = {}) {
   return { child, output, ended };
 }
 
+/** Runs the built binary to its end. */
+export const telltale = (...args: string[]) => startBinary(args).ended;
+
 /** A folder that lasts as long as the test file. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'telltale-test-'));

@@ -15,6 +15,7 @@ export { live, optional, watch, type LiveOptions, type Read, type Readable, type
 export { ApiServer, type ServerVersion } from './contract/api-server.js';
 export { controller } from './contract/controller.js';
 export type { Controller, Evidence, Health, HealthFacts, Resolved, UpstreamLease } from './contract/controller.js';
+export type { Finding } from './contract/finding.js';
 export type { Declarations, NewObject, OwnedStatus, Pass } from './contract/pass.js';
 export { Http, Log, Outside, Requeue, Watched } from './contract/ports.js';
 export type { Action, DeleteOptions, HttpOptions, HttpResponse, ListQuery } from './contract/ports.js';

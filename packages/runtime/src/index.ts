@@ -9,3 +9,4 @@ export type { PassReport } from './hosting/surroundings.js';
 export { systemClock } from './ports/system-clock.js';
 export { ELECTION_RIGHTS, isNeeded, limitedTo, rightsOf, type Right } from './preflight/rights.js';
 export { parseYaml, readTextFile } from './yaml-file.js';
+export { preflight, type PreflightOptions, type PreflightReport } from './preflight/preflight.js';

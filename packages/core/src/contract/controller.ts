@@ -10,6 +10,7 @@ import type { Nothing } from '../support/types.js';
 import type { TaskDeclaration } from '../tasks/task.js';
 import type { TimeoutDeclaration } from '../timeouts/timeout.js';
 import { toRead, type Read, type Readable, type Writes } from './access.js';
+import type { Finding } from './finding.js';
 import type { Pass } from './pass.js';
 
 export type Health = 'Current' | 'InProgress' | 'Failed' | 'Terminating' | 'Unknown';
@@ -94,6 +95,14 @@ export interface ControllerDefinition<
     pass: NoInfer<Pass<R, { reads: Reads; writes: W; timeouts: Timeouts; tasks: Tasks; events: Events }>>,
     services: NoInfer<Resolved<N>>,
   ): Promise<void> | void;
+  /**
+   * For `telltale check`: whether this object could be worked on from here. An error that it throws is a problem.
+   * Writes are dropped and there are no tasks. Effects do run, so use only those that change nothing.
+   */
+  check?(
+    pass: NoInfer<Pass<R, { reads: Reads; writes: W; timeouts: Timeouts; tasks: Tasks; events: Events }>>,
+    services: NoInfer<Resolved<N>>,
+  ): Promise<Finding> | Finding;
 }
 
 /** A controller with its defaults filled in and its types erased, as a host runs it. */
@@ -108,6 +117,7 @@ export interface Controller extends Options<Resource> {
   readonly backoff: BackoffPolicy;
   readonly workers: number;
   sync(pass: never, services: JsonObject): Promise<void> | void;
+  check?(pass: never, services: JsonObject): Promise<Finding> | Finding;
 }
 
 const DEFAULT_WORKERS = 8;

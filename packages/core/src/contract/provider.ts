@@ -1,6 +1,7 @@
 import type { Class, Injectable } from '../support/di.js';
 import type { JsonObject } from '../support/json.js';
 import type { Controller } from './controller.js';
+import type { Finding } from './finding.js';
 import type { SettingsClass } from './settings.js';
 
 /** What a service may implement to live as long as its provider. */
@@ -8,6 +9,8 @@ export interface Service {
   /** No pass of the provider runs, and it is not ready, until this resolves. `signal` aborts at shutdown. */
   start?(signal: AbortSignal): Promise<void> | void;
   stop?(): Promise<void> | void;
+  /** For `telltale check`, which calls it once every service has started. */
+  check?(signal: AbortSignal): Promise<readonly Finding[]> | readonly Finding[];
 }
 
 export interface Binding {

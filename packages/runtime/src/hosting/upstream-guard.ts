@@ -63,14 +63,14 @@ export class UpstreamGuard {
   }
 
   /** A renewal that is seen to happen counts from now, so that a slow clock upstream cannot make it look dead. */
-  private expiryOf({ metadata, spec }: ObjectOf<typeof Lease>, now: number): number {
-    const lasts = (spec.leaseDurationSeconds ?? USUAL_LEASE_SECONDS) * SECOND;
-    const stated = (parseTimestamp(spec.renewTime) ?? -Infinity) + lasts;
+  private expiryOf(lease: ObjectOf<typeof Lease>, now: number): number {
+    const { metadata, spec } = lease;
+    const stated = statedExpiry(lease);
     const before = this.renewals.get(keyOf(metadata));
     if (!before) return stated;
     if (before.renewTime === spec.renewTime) return Math.max(stated, before.until);
     const advanced = (parseTimestamp(spec.renewTime) ?? 0) > (parseTimestamp(before.renewTime) ?? Infinity);
-    return advanced ? Math.max(stated, now + lasts) : stated;
+    return advanced ? Math.max(stated, now + durationOf(lease)) : stated;
   }
 
   private yieldTo(key: string): void {
@@ -111,4 +111,13 @@ export class UpstreamGuard {
     this.yielding = false;
     onChange();
   }
+}
+
+/** Until when a Lease is live by its own account. */
+export function statedExpiry(lease: ObjectOf<typeof Lease>): number {
+  return (parseTimestamp(lease.spec.renewTime) ?? -Infinity) + durationOf(lease);
+}
+
+function durationOf({ spec }: ObjectOf<typeof Lease>): number {
+  return (spec.leaseDurationSeconds ?? USUAL_LEASE_SECONDS) * SECOND;
 }

@@ -22,7 +22,7 @@ export interface Right {
 const WATCH = ['get', 'list', 'watch'];
 
 /** What `--leader-elect` needs in the namespace of its Leases. */
-export const ELECTION_RIGHTS: readonly Right[] = ['get', 'create', 'update', 'patch'].map((verb) => ({
+export const ELECTION_RIGHTS: readonly Right[] = ['get', 'create', 'update'].map((verb) => ({
   group: Lease.group,
   resource: Lease.plural,
   verb,

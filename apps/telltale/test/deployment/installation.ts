@@ -1,0 +1,43 @@
+import type { ControlPlane } from '@telltale/testing';
+import { DEFAULT_IMAGE, DEFAULT_NAMESPACE } from '../../src/deployment/identity.js';
+import { installationOf } from '../../src/deployment/installation.js';
+import type { ManifestsOptions } from '../../src/deployment/options.js';
+import { pickProviders } from '../../src/pick-providers.js';
+import { scratchFolder } from '../binary.js';
+
+export const scratch = scratchFolder();
+let files = 0;
+
+export const fileWith = (content: string | object) =>
+  scratch.file(`${++files}.yaml`, typeof content === 'string' ? content : JSON.stringify(content));
+
+/** The objects that `telltale manifests` prints for these sections of a configuration file. */
+export async function manifestsFor(providers: object, options: Partial<ManifestsOptions> = {}): Promise<any[]> {
+  const picked = await pickProviders({ config: fileWith({ providers }) });
+  return installationOf(picked, { installNamespace: DEFAULT_NAMESPACE, image: DEFAULT_IMAGE, ...options });
+}
+
+/** Installs into a namespace of its own, and returns a kubeconfig for the ServiceAccount. */
+export async function install(plane: ControlPlane, installNamespace: string, providers: object): Promise<string> {
+  for (const object of await manifestsFor(providers, { installNamespace })) {
+    if (await plane.client.get(object)) await plane.client.patch(object, object);
+    else await plane.client.create(object);
+  }
+  return plane.kubeconfigFor(await plane.serviceAccountToken(installNamespace, 'telltale'));
+}
+
+/** What the ServiceAccount is granted, a sorted line for each verb: `<namespace or *> <resource>[.<group>] <verb>`. */
+export function grantsIn(objects: any[]): string[] {
+  const lines = objects
+    .filter(({ roleRef }) => roleRef)
+    .flatMap(({ metadata: { namespace }, roleRef }) => {
+      const { rules } = objects.find(
+        ({ kind, metadata }) =>
+          kind === roleRef.kind && metadata.name === roleRef.name && metadata.namespace === namespace,
+      );
+      return rules.flatMap(({ apiGroups: [group], resources: [resource], verbs }) =>
+        verbs.map((verb) => `${namespace ?? '*'} ${[resource, group].filter(Boolean).join('.')} ${verb}`),
+      );
+    });
+  return [...new Set<string>(lines)].sort();
+}

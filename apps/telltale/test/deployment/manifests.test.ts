@@ -1,0 +1,70 @@
+import { describe, expect, it } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
+import { telltale } from '../binary.js';
+import { fileWith, manifestsFor } from './installation.js';
+
+const ofKind = (objects: any[], wanted: string) => objects.find(({ kind }) => kind === wanted);
+const podOf = async (providers: object) => ofKind(await manifestsFor(providers), 'Deployment').spec.template;
+
+async function printed(...args: string[]) {
+  const { code, stdout, stderr } = await telltale('manifests', ...args);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  return { stdout, objects: parseAllDocuments(stdout, { version: '1.1' }).map((document) => document.toJS()) };
+}
+
+describe('telltale manifests', () => {
+  it('prints the same bytes, in whatever order the providers are named', async () => {
+    const first = await printed('--providers', 'virtualization,extensions');
+    expect((await printed('--providers', 'extensions,virtualization')).stdout).toBe(first.stdout);
+    expect(first.objects.map(({ kind }) => kind).join(' ')).toBe(
+      'Namespace ServiceAccount ClusterRole ClusterRoleBinding Role RoleBinding ConfigMap Service PodDisruptionBudget Deployment',
+    );
+  });
+
+  it('puts everything in the namespace given, even one that YAML 1.1 takes for a boolean', async () => {
+    const image = 'registry.example:5000/telltale@sha256:0123abcd';
+    const { stdout, objects } = await printed('--providers=fence-agents', '--install-namespace=no', `--image=${image}`);
+    expect(stdout).not.toContain('telltale-system');
+    expect(new Set(objects.map(({ metadata }) => metadata.namespace))).toEqual(new Set([undefined, 'no']));
+    expect(ofKind(objects, 'Namespace').metadata).toEqual({ name: 'no' });
+    expect(ofKind(objects, 'Deployment').spec.template.spec.containers[0].image).toBe(image);
+  });
+
+  it('stores the settings of the picked providers as they were written', async () => {
+    const config = fileWith('providers:\n  virtualization:\n    pendingTimeout: 90s\n  fence-agents: {}\n');
+    const { objects } = await printed('--config', config, '--providers', 'virtualization,extensions');
+    const { metadata, data } = ofKind(objects, 'ConfigMap');
+    expect(metadata).toMatchObject({ name: 'telltale', namespace: 'telltale-system' });
+    expect(parse(data['config.yaml'])).toEqual({
+      providers: { extensions: {}, virtualization: { pendingTimeout: '90s' } },
+    });
+  });
+
+  it.each([
+    [[], /No provider is picked/],
+    [['--providers=extensions', '--install-namespace=My_Space'], /--install-namespace/],
+    [['--providers=extensions', '--image='], /--image/],
+    [['--providers=extensions', '--image=https://registry.example/telltale'], /--image/],
+  ])('refuses %j and prints nothing', async (args, cause) => {
+    expect(await telltale('manifests', ...args)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(cause) });
+  });
+
+  it('restarts the pods when a setting changes', async () => {
+    const { metadata } = await podOf({ virtualization: { mode: 'shadow' } });
+    expect(metadata.annotations).not.toEqual((await podOf({ virtualization: {} })).metadata.annotations);
+  });
+
+  it('gives a long grace period only where an effect must not be cut short', async () => {
+    expect((await podOf({ extensions: {} })).spec.terminationGracePeriodSeconds).toBe(60);
+    expect((await podOf({ extensions: {}, 'fence-agents': {} })).spec.terminationGracePeriodSeconds).toBe(600);
+  });
+
+  it('adds only the CRDs that no upstream release supplies, and only when asked', async () => {
+    const crds = async (options: object) =>
+      (await manifestsFor({ extensions: {}, virtualization: {} }, options))
+        .filter(({ kind }) => kind === 'CustomResourceDefinition')
+        .map(({ metadata }) => metadata.name);
+    expect(await crds({})).toEqual([]);
+    expect(await crds({ crds: true })).toEqual(['extensions.olm.operatorframework.io']);
+  });
+});

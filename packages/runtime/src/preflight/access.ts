@@ -1,0 +1,100 @@
+// Asks the API server which of a provider's rights the user has. A review stores nothing.
+import type { Finding } from '@telltale/core';
+import type { ProviderConfiguration } from '@telltale/core/host';
+import { ELECTION_RIGHTS, isNeeded, limitedTo, rightsOf, type Right } from './rights.js';
+import type { Site } from './site.js';
+
+interface Need {
+  readonly right: Right;
+  /** Undefined for all. */
+  readonly namespace: string | undefined;
+  /** False if only objects that refer beyond `--namespace` need it. */
+  readonly certain: boolean;
+}
+
+export interface AccessReport {
+  readonly findings: Finding[];
+  /** Whether everything that is watched can be. */
+  readonly canWatch: boolean;
+}
+
+export async function checkAccess(configuration: ProviderConfiguration, site: Site): Promise<AccessReport> {
+  const needs = needsOf(configuration, site);
+  const denied: Need[] = [];
+  for (const need of needs) if (!(await isAllowed(need, site))) denied.push(need);
+  const canWatch = !denied.some(
+    ({ right, certain }) => certain && !right.onlyToManage && ['list', 'watch'].includes(right.verb),
+  );
+  if (denied.length === 0) {
+    const message = `Has all ${needs.length} rights that ${configuration.mode} mode needs`;
+    return { findings: [{ level: 'ok', message }], canWatch };
+  }
+  return { findings: describeDenied(denied), canWatch };
+}
+
+/** The user's name; undefined before Kubernetes 1.28, which does not tell. */
+export async function whoAmI({ api, signal }: Pick<Site, 'api' | 'signal'>): Promise<string | undefined> {
+  const apiVersion = 'authentication.k8s.io/v1';
+  const body = { apiVersion, kind: 'SelfSubjectReview' };
+  const reply = await api
+    .call('asking who this is', { method: 'POST', path: `/apis/${apiVersion}/selfsubjectreviews`, body, signal })
+    .catch(() => undefined);
+  return (reply as { status?: { userInfo?: { username?: string } } } | undefined)?.status?.userInfo?.username;
+}
+
+function needsOf({ controllers, values, mode }: ProviderConfiguration, site: Site): Need[] {
+  const { electionNamespace: namespace } = site;
+  const declared = Object.values(controllers)
+    .flatMap(rightsOf)
+    .filter((right) => isNeeded(right, values));
+  const needs = [
+    ...declared.flatMap((right) => placesOf(right, limitedTo(right, values, site.installNamespace), site)),
+    ...(namespace === undefined ? [] : ELECTION_RIGHTS.map((right) => ({ right, namespace, certain: true }))),
+  ].filter(({ right }) => mode === 'manage' || !right.onlyToManage);
+  const distinct = new Map<string, Need>();
+  for (const need of needs) {
+    const key = JSON.stringify(attributesOf(need));
+    if (!distinct.get(key)?.certain) distinct.set(key, need);
+  }
+  return [...distinct.values()];
+}
+
+function placesOf(right: Right, limit: readonly string[] | undefined, { namespaces }: Site): Need[] {
+  const inEach = (names: readonly string[]): Need[] => names.map((namespace) => ({ right, namespace, certain: true }));
+  if (limit) return inEach(limit);
+  if (right.reach === 'cluster' || namespaces.length === 0) return [{ right, namespace: undefined, certain: true }];
+  return [
+    ...inEach(namespaces),
+    ...(right.reach === 'beyond' ? [{ right, namespace: undefined, certain: false }] : []),
+  ];
+}
+
+function attributesOf({ right: { group, resource: path, verb, name }, namespace }: Need): object {
+  const [resource, subresource] = path.split('/');
+  return { group, resource, subresource, verb, name, namespace };
+}
+
+async function isAllowed(need: Need, { api, signal }: Site): Promise<boolean> {
+  const apiVersion = 'authorization.k8s.io/v1';
+  const body = { apiVersion, kind: 'SelfSubjectAccessReview', spec: { resourceAttributes: attributesOf(need) } };
+  const path = `/apis/${apiVersion}/selfsubjectaccessreviews`;
+  const reply = await api.call('asking for rights', { method: 'POST', path, body, signal });
+  return (reply as { status: { allowed: boolean } }).status.allowed;
+}
+
+/** One finding for each resource and place. */
+function describeDenied(denied: readonly Need[]): Finding[] {
+  const verbsOf = new Map<string, { certain: boolean; verbs: Set<string> }>();
+  for (const { right, namespace, certain } of denied) {
+    const resource = right.resource.replace(/^[^/]+/, (plural) => [plural, right.group].filter(Boolean).join('.'));
+    const target = `${resource} ${namespace === undefined ? 'cluster-wide' : `in the namespace ${namespace}`}`;
+    const entry = verbsOf.get(target) ?? { certain, verbs: new Set() };
+    verbsOf.set(target, { certain: certain || entry.certain, verbs: entry.verbs.add(right.verb) });
+  }
+  return [...verbsOf].map(([target, { certain, verbs }]) => {
+    const lack = `May not ${[...verbs].join(', ')} ${target}`;
+    return certain
+      ? { level: 'problem', message: `${lack}. telltale manifests prints the RBAC.` }
+      : { level: 'warning', message: `${lack}, which is needed wherever the work leads beyond --namespace.` };
+  });
+}

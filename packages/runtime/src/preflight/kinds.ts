@@ -1,0 +1,53 @@
+// Whether the API server serves the kinds that a provider declares. Discovery needs no rights.
+import { SyncError, type Controller, type Finding, type Resource } from '@telltale/core';
+import { ownsStatus, resourcesOf, type ProviderConfiguration } from '@telltale/core/host';
+import type { Site } from './site.js';
+
+export async function checkKinds({ controllers }: ProviderConfiguration, site: Site): Promise<Finding[]> {
+  const all = Object.values(controllers);
+  const kinds = resourcesOf({ controllers }).filter((kind, index, list) => list.findIndex(sameAs(kind)) === index);
+  const served = new Map<string, string[]>();
+  const findings: Finding[] = [];
+  for (const kind of kinds) {
+    const names = served.get(kind.apiVersion) ?? (await discover(kind.apiVersion, site));
+    served.set(kind.apiVersion, names);
+    const title = `The CRD of ${kind.kind} (${kind.plural} in ${kind.apiVersion})`;
+    if (!names.includes(kind.plural)) findings.push(describeMissing(title, kind, all));
+    else if (all.some(writesStatusOf(kind)) && !names.includes(`${kind.plural}/status`)) {
+      findings.push({ level: 'problem', message: `${title} has no status subresource` });
+    }
+  }
+  if (findings.some(({ level }) => level === 'problem')) return findings;
+  return [{ level: 'ok', message: 'Every kind that it needs is served' }, ...findings];
+}
+
+function describeMissing(title: string, kind: Resource, controllers: readonly Controller[]): Finding {
+  const isOptional = controllers.every((controller) => {
+    const reads = controller.reads.filter(({ resource }) => sameAs(kind)(resource));
+    const isUsed = resourcesOf({ controllers: { controller } }).some(sameAs(kind));
+    return !isUsed || (!sameAs(kind)(controller.resource) && reads.some(({ optional }) => optional));
+  });
+  if (isOptional) return { level: 'ok', message: `${title} is not installed; it is optional` };
+  const advice = kind.suppliesCrd ? ' telltale manifests --crds prints it.' : '';
+  return { level: 'problem', message: `${title} is not installed.${advice}` };
+}
+
+function sameAs({ apiVersion, plural }: Resource): (other: Resource) => boolean {
+  return (other: Resource): boolean => other.apiVersion === apiVersion && other.plural === plural;
+}
+
+function writesStatusOf(kind: Resource): (controller: Controller) => boolean {
+  return ({ resource }: Controller): boolean =>
+    sameAs(kind)(resource) && ownsStatus(resource) && resource.statusSubresource;
+}
+
+async function discover(apiVersion: string, { api, signal }: Site): Promise<string[]> {
+  const path = `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`;
+  try {
+    const reply = await api.call(`discovering ${apiVersion}`, { method: 'GET', path, signal });
+    return (reply as { resources: { name: string }[] }).resources.map(({ name }) => name);
+  } catch (error) {
+    if (error instanceof SyncError && error.code === 404) return [];
+    throw error;
+  }
+}

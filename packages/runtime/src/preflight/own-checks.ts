@@ -1,0 +1,97 @@
+// Starts a provider as `run` would, up to its first pass, and runs the checks that it declares instead.
+import { MINUTE, Outside, Redactor, compareText, keyOf, messageOf, sleep } from '@telltale/core';
+import type { Controller, Finding, JsonObject, Log, Pass, RawObject, Requeue, Resource, Service } from '@telltale/core';
+import { PassRunner, Reader, bindRecordingPorts, resolve } from '@telltale/core/host';
+import { Cache } from '../cache/cache.js';
+import { Subscriptions } from '../controller/subscriptions.js';
+import type { ComposedProvider } from '../hosting/hosted-provider.js';
+import { bindServicePorts } from '../hosting/service-ports.js';
+import { CacheReader } from '../ports/cache-reader.js';
+import { systemClock as clock } from '../ports/system-clock.js';
+import type { Site } from './site.js';
+
+const START_UP_LIMIT = 3 * MINUTE;
+
+const nothing = (): void => undefined;
+const log: Log = { debug: nothing, info: nothing, warn: nothing, error: nothing };
+const requeue: Requeue = { all: nothing, one: nothing };
+const everythingAllowed: Outside = { allowQuery: nothing, allowEffect: nothing };
+
+export async function runOwnChecks(composed: ComposedProvider, site: Site): Promise<Finding[]> {
+  const { configuration, container } = composed;
+  const { api, namespaces, selector } = site;
+  const controllers = Object.values(configuration.controllers);
+  const { name: provider, services: bindings } = configuration.provider;
+  if (bindings.length === 0 && !controllers.some((controller) => 'check' in controller)) return [];
+
+  const cache = new Cache({ api, clock, log }, namespaces);
+  const readers = new Map(
+    controllers.map((controller) => [
+      controller,
+      new CacheReader(controller, selector, cache, api, new Subscriptions()),
+    ]),
+  );
+  const views = [...readers.values()].flatMap((reader) => reader.views);
+  bindServicePorts(container, { provider, api, clock, log, requeue, views: () => views });
+  const services = bindings.map(({ token }) => resolve(container, token) as Service);
+
+  const over = new AbortController();
+  const { signal } = over;
+  const watching = cache.run(signal);
+  const start = async (): Promise<true> => {
+    await cache.whenSynced(views, signal);
+    signal.throwIfAborted();
+    for (const service of services) await service.start?.(signal);
+    return true;
+  };
+  try {
+    if (!(await Promise.race([start(), sleep(clock, START_UP_LIMIT, signal).then(() => false)]))) {
+      const why = views.map((view) => view.unready).find(Boolean) ?? 'its services are still starting';
+      return [{ level: 'problem', message: `It does not become ready: ${why}` }];
+    }
+    const findings: Finding[] = [];
+    for (const service of services) findings.push(...((await service.check?.(signal)) ?? []));
+    for (const [controller, reader] of readers)
+      findings.push(...(await checkObjects(controller, reader, composed, signal)));
+    return findings;
+  } catch (error) {
+    return [{ level: 'problem', message: messageOf(error) }];
+  } finally {
+    over.abort();
+    for (const service of services.reverse()) await service.stop?.();
+    await watching;
+  }
+}
+
+async function checkObjects(
+  controller: Controller,
+  reader: CacheReader,
+  { configuration, container }: ComposedProvider,
+  signal: AbortSignal,
+): Promise<Finding[]> {
+  if (!controller.check) return [];
+  const ports = container.createChildContainer().registerInstance<Reader>(Reader, reader);
+  bindRecordingPorts(ports, everythingAllowed);
+  const objects = ([...reader.primary.store.all()] as RawObject[]).sort((left, right) =>
+    compareText(keyOf(left.metadata), keyOf(right.metadata)),
+  );
+  const { kind } = controller.resource;
+  if (objects.length === 0) return [{ level: 'ok', message: `There is no ${kind} to check yet` }];
+
+  const findings: Finding[] = [];
+  for (const object of objects) {
+    let secrets = new Redactor();
+    const report = ({ level, message }: Finding): void =>
+      void findings.push({ level, message: `${kind} ${keyOf(object.metadata)}: ${secrets.redact(message)}` });
+    const sync = async (pass: Pass<Resource>, services: JsonObject): Promise<void> => {
+      ({ secrets } = pass);
+      const finding = await controller.check?.(pass as never, services);
+      if (finding) report(finding);
+    };
+    const runner = new PassRunner({ ...controller, sync }, configuration, { ports, services: container }, new Map());
+    const { errors, unchecked } = await runner.run(object, signal);
+    for (const { kind, message } of errors) report({ level: kind === 'waiting' ? 'warning' : 'problem', message });
+    for (const { what, why } of unchecked) report({ level: 'warning', message: `Could not check ${what}: ${why}` });
+  }
+  return findings;
+}

@@ -1,0 +1,61 @@
+import { SyncError, messageOf, type Finding } from '@telltale/core';
+import { ApiClient } from '../cluster/api-client.js';
+import type { ClusterAccess } from '../cluster/kubeconfig.js';
+import { Transport } from '../cluster/transport.js';
+import type { ComposedProvider } from '../hosting/hosted-provider.js';
+import { systemClock } from '../ports/system-clock.js';
+import { checkAccess, whoAmI } from './access.js';
+import { checkKinds } from './kinds.js';
+import { runOwnChecks } from './own-checks.js';
+import type { Site } from './site.js';
+import { checkUpstreamLeases } from './upstream-leases.js';
+import { checkWebhooks } from './webhooks.js';
+
+export interface PreflightOptions extends Omit<Site, 'api' | 'signal'> {
+  readonly access: ClusterAccess;
+  readonly providers: readonly ComposedProvider[];
+}
+
+export interface PreflightReport {
+  /** Whose rights were checked, if the API server says. */
+  readonly user: string | undefined;
+  /** In the order of the providers. */
+  readonly findings: readonly (readonly Finding[])[];
+}
+
+/** Says whether these providers would work here, and changes nothing. Rejects if the API server cannot be asked. */
+export async function preflight({ access, providers, ...limits }: PreflightOptions): Promise<PreflightReport> {
+  const transport = new Transport(access, systemClock);
+  const site: Site = { ...limits, api: new ApiClient(transport), signal: new AbortController().signal };
+  try {
+    await site.api.call('reaching the API server', { method: 'GET', path: '/api', signal: site.signal });
+    const findings = await Promise.all(providers.map((provider) => checkProvider(provider, site)));
+    return { user: await whoAmI(site), findings };
+  } finally {
+    transport.close();
+  }
+}
+
+async function checkProvider(provider: ComposedProvider, site: Site): Promise<Finding[]> {
+  const { configuration } = provider;
+  const kinds = await checkKinds(configuration, site);
+  const access = await checkAccess(configuration, site);
+  const upstream = await checkUpstreamLeases(configuration, site).catch((error: unknown) => ({
+    findings: unchecked('Upstream Leases', error),
+    isGone: false,
+  }));
+  const webhooks = await checkWebhooks(configuration, upstream.isGone, site).catch((error: unknown) =>
+    unchecked('Webhooks', error),
+  );
+  const canStart = access.canWatch && kinds.every(({ level }) => level !== 'problem');
+  const own: Finding[] = canStart
+    ? await runOwnChecks(provider, site)
+    : [{ level: 'warning', message: "The provider's own checks wait until it can watch its kinds" }];
+  return [...kinds, ...access.findings, ...upstream.findings, ...webhooks, ...own];
+}
+
+/** Where `run` needs the right that was refused, `checkAccess` has said so. */
+function unchecked(what: string, error: unknown): Finding[] {
+  const isForbidden = error instanceof SyncError && error.code === 403;
+  return [{ level: isForbidden ? 'warning' : 'problem', message: `${what} were not checked: ${messageOf(error)}` }];
+}

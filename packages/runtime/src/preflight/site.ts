@@ -1,0 +1,14 @@
+import type { LabelSelector } from '@telltale/core';
+import type { ApiClient } from '../cluster/api-client.js';
+
+/** Where `run` would run, and with which limits. */
+export interface Site {
+  readonly api: ApiClient;
+  readonly signal: AbortSignal;
+  /** Empty means all. */
+  readonly namespaces: readonly string[];
+  readonly selector: LabelSelector | undefined;
+  readonly installNamespace: string;
+  /** Where the Leases of leader election are; undefined without it. */
+  readonly electionNamespace: string | undefined;
+}
