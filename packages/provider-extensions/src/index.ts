@@ -1,6 +1,7 @@
 import { provider, type Provider } from '@telltale/core';
 import manifest from '../package.json' with { type: 'json' };
 import { Catalogs } from './catalog/catalogs.js';
+import { CatalogCheck } from './catalog/check.js';
 import { extensionController } from './controller/index.js';
 import { Settings } from './settings.js';
 
@@ -9,7 +10,7 @@ const extensions: Provider = provider({
   version: manifest.version,
   description: 'Installs and upgrades cluster extensions from OLM file-based catalogs, through kapp-controller.',
   settings: Settings,
-  services: [Catalogs],
+  services: [Catalogs, CatalogCheck],
   controllers: { extension: extensionController },
 });
 

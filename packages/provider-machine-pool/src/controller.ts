@@ -1,6 +1,7 @@
 import { Clock, RemoteClusters, SyncError, controller, isBeingDeleted } from '@telltale/core';
 import type { Controller, Resolved } from '@telltale/core';
 import { OBSERVED_TYPES, catalogue, type UnreadReason } from './catalogue.js';
+import { checkPool } from './check.js';
 import { declarations, type PoolPass } from './declarations.js';
 import { retire } from './deletion.js';
 import { AzureMachinePool } from './kinds.js';
@@ -34,6 +35,7 @@ export const azureMachinePool: Controller = controller(AzureMachinePool, {
   upstreamLease: { name: 'controller-leader-election-capz', unlessSetting: 'ignoreUpstreamLease' },
   health: healthOf,
   sync,
+  check: checkPool,
 });
 
 async function sync(pass: PoolPass, services: Services): Promise<void> {

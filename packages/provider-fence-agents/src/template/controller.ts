@@ -1,15 +1,13 @@
 import { conditionOf, controller, type Health, type HealthFacts } from '@telltale/core';
 import type { Plan } from '../agent/run.js';
-import { SpecCheck, checkNeeds, type CheckServices } from '../check.js';
+import { checkNeeds, type CheckServices } from '../check.js';
 import { Refusal } from '../refusal.js';
 import { FenceAgentsRemediationTemplate } from '../resources/template.js';
 import { MULTIPLE_TEMPLATES, eventPrefix, upstreamLease } from '../upstream.js';
 import { declarations, type TemplatePass } from './declarations.js';
 import { nextNode, nodesOf, type Round } from './round.js';
 import { continueRound, settleRound } from './status-validation.js';
-
-/** Stands for every node in a template that names none. */
-const PLACEHOLDER_NODE = 'any-node';
+import { checkTemplate, plansFor } from './validity.js';
 
 export const templates = controller(FenceAgentsRemediationTemplate, {
   description: 'Says on a template what would be refused, and asks a sample of its nodes for their power status.',
@@ -17,6 +15,7 @@ export const templates = controller(FenceAgentsRemediationTemplate, {
   needs: checkNeeds,
   upstreamLease,
   eventPrefix,
+  check: checkTemplate,
 
   health: ({ problems }: HealthFacts): Health | undefined => (problems.length > 0 ? 'Failed' : undefined),
 
@@ -49,8 +48,7 @@ async function markForNodeHealthCheck({ object, write }: TemplatePass): Promise<
 /** In the middle of a round only the next node is checked, or every node would cost a read of all Secrets. */
 function nodesToCheck({ object }: TemplatePass, round: Round | false | undefined): string[] {
   const next = round ? nextNode(round) : undefined;
-  const nodes = next === undefined ? nodesOf(object.spec.template.spec) : [next];
-  return nodes.length > 0 ? nodes : [PLACEHOLDER_NODE];
+  return next === undefined ? nodesOf(object.spec.template.spec) : [next];
 }
 
 /** Reports `Valid`, and returns the plan for each node unless one is refused. */
@@ -59,19 +57,11 @@ async function check(
   services: CheckServices,
   nodes: readonly string[],
 ): Promise<Map<string, Plan> | undefined> {
-  const specCheck = new SpecCheck(pass, services, pass.object.spec.template.spec);
-  const plans = new Map<string, Plan>();
-  for (const node of nodes) {
-    const plan = await specCheck.planFor(node);
-    if (plan instanceof Refusal) {
-      pass.conditions.Valid.setFalse(
-        plan.reason,
-        node === PLACEHOLDER_NODE ? plan.message : `For the node ${node}: ${plan.message}`,
-      );
-      pass.poll(services.settings.recheckInterval);
-      return undefined;
-    }
-    plans.set(node, plan);
+  const plans = await plansFor(pass, services, nodes);
+  if (plans instanceof Refusal) {
+    pass.conditions.Valid.setFalse(plans.reason, plans.message);
+    pass.poll(services.settings.recheckInterval);
+    return undefined;
   }
   pass.conditions.Valid.setTrue('Valid');
   return plans;
