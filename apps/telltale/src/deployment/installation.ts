@@ -3,6 +3,7 @@ import { crdOf, resourcesOf, type CustomResourceDefinition } from '@telltale/cor
 import { stringify } from 'yaml';
 import type { PickedProvider } from '../pick-providers.js';
 import { DEFAULT_NAMESPACE, LABELS, NAME, metadataOf, type Manifest } from './identity.js';
+import { monitoringOf } from './monitoring.js';
 import type { ManifestsOptions } from './options.js';
 import { rbacOf } from './rbac.js';
 import { workloadOf } from './workload.js';
@@ -20,6 +21,7 @@ export function installationOf(providers: readonly PickedProvider[], options: Ma
     ...rbacOf(picked, namespace),
     ...picked.flatMap(({ provider }) => provider.manifests ?? []),
     ...workloadOf({ namespace, image, controllers, configuration: toYaml({ providers: sections }) }),
+    ...(options.monitoring ? monitoringOf(namespace) : []),
   ];
 }
 

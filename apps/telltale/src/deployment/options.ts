@@ -6,13 +6,15 @@ export interface ManifestsOptions extends ProviderOptions {
   installNamespace: string;
   image: string;
   crds?: boolean;
+  monitoring?: boolean;
 }
 
 export function addManifestsOptions(command: Command): Command {
   return addProviderOptions(command)
     .option('--install-namespace <name>', 'where Telltale runs', parseDnsLabel, DEFAULT_NAMESPACE)
     .option('--image <image>', 'the container image', parseImage, DEFAULT_IMAGE)
-    .option('--crds', 'add the CRDs that no upstream release supplies');
+    .option('--crds', 'add the CRDs that no upstream release supplies')
+    .option('--monitoring', "add a PodMonitor and alert rules, which need Prometheus Operator's CRDs");
 }
 
 /** The API server takes any text here, and the mistake would show only on a node. */
