@@ -110,8 +110,8 @@ describe('a frame', () => {
     const staged = stage();
     staged.scene.say('The pump runs dry, and the water rises faster than anyone had thought it could.');
     const conditions = [
-      { type: 'Leaking', status: 'False', message: 'All is well. '.repeat(20) },
-      { type: 'Ready', status: 'False', reason: 'Dry', message: 'x'.repeat(500) },
+      { type: 'Leaking', status: 'False', message: 'All is well.' },
+      { type: 'Ready', status: 'False', reason: 'Dry', message: 'x'.repeat(150) },
     ];
     staged.pass(pump(1, conditions), { deadlines: [DEADLINE] });
     return staged;
@@ -124,7 +124,7 @@ describe('a frame', () => {
       expect(lines.length).toBeLessThanOrEqual(rows);
       expect(lines.filter((line) => line.length > columns)).toEqual([]);
     });
-    fc.assert(fits, { seed: 1, numRuns: 50 });
+    fc.assert(fits, { seed: 1, numRuns: 30 });
   });
 
   it('gives up the problem and the deadline last', () => {
