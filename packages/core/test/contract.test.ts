@@ -80,6 +80,7 @@ describe('configuration', () => {
 
   it.each([
     [{ evry: '1m' }, 'providers.sample.evry: unknown key; did you mean every?'],
+    [{ mode: null }, /providers\.sample\.mode: .*manage.*shadow/],
     [{ evry: null }, 'providers.sample.evry: unknown key'],
     [{ nested: { size: 1, sise: 2 } }, 'providers.sample.nested.sise: unknown key'],
     [{ controllers: ['three'] }, /providers\.sample\.controllers\[0\].*one.*two/],

@@ -74,7 +74,9 @@ export function configureProvider(
   const section = input ?? {};
   if (!isJsonObject(section)) throw new ConfigurationError(`${path}: expected a map of settings`);
   const shape = { ...ownSettings(provider), ...commonSettings(provider) };
-  const given = Object.entries(section).filter(([key, value]) => value !== null || !Object.hasOwn(shape, key));
+  // The defaults of these two manage the most, which a template that failed to fill them in must not cause.
+  const mayBeEmpty = (key: string): boolean => Object.hasOwn(shape, key) && key !== 'mode' && key !== 'controllers';
+  const given = Object.entries(section).filter(([key, value]) => value !== null || !mayBeEmpty(key));
   const parsed = z.strictObject(shape).safeParse(Object.fromEntries(given));
   if (!parsed.success) throw new ConfigurationError(describeIssues(parsed.error, path, Object.keys(shape)));
 
