@@ -54,6 +54,7 @@ export type { KubeObject, Labels, ObjectMeta, ObjectName, OwnerReference, RawObj
 export { resource, type ObjectOf, type Resource } from './objects/resource.js';
 export { hasLabels, labelSelectorSchema, matchesSelector, type LabelSelector } from './objects/selector.js';
 
+export { recheckEffect } from './support/effect-signals.js';
 export { isJsonObject, jsonEqual, ownValue, storedEqual, type JsonObject, type MergePatch } from './support/json.js';
 export { Redactor } from './support/redactor.js';
 export { compareText, cutToBytes, cutToCodePoints } from './support/text.js';

@@ -7,11 +7,17 @@ export function grantEffect(signal: AbortSignal, gate: () => void = (): void => 
   return signal;
 }
 
-/** Asks the gate again, as an effect may take several steps. Call it at the last moment before each. */
+/**
+ * Throws if the effect that was handed `signal` has lost the right to act. An effect that waits, say for a token, or
+ * takes several steps calls it at the last moment before each. It lets the signal of a query through.
+ */
+export function recheckEffect(signal: AbortSignal): void {
+  gates.get(signal)?.();
+}
+
 export function assertEffect(signal: AbortSignal, what: string): void {
-  const gate = gates.get(signal);
-  if (!gate) {
+  if (!gates.has(signal)) {
     throw new TypeError(`${what} is an effect: call it with the signal of pass.effect, or of a task that is an effect`);
   }
-  gate();
+  recheckEffect(signal);
 }

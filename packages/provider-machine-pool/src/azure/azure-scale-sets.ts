@@ -1,6 +1,6 @@
 import type { ComputeManagementClient, VirtualMachineScaleSet } from '@azure/arm-compute';
 import type { ComputeManagementContext } from '@azure/arm-compute/api';
-import { Clock, inject, injectable, type Service } from '@telltale/core';
+import { Clock, inject, injectable, recheckEffect, type Service } from '@telltale/core';
 import { ScaleSetError, type Growth, type OperationState, type ScaleSet } from '../scale-sets.js';
 import type { ScaleSetAddress, ScaleSetTarget, ScaleSets } from '../scale-sets.js';
 import { Settings } from '../settings.js';
@@ -142,6 +142,8 @@ export class AzureScaleSets implements ScaleSets, Service {
     this.assertNotThrottled(target);
     // The SDK would follow a nextLink to any host, token and all.
     if (!this.isResourceManager(target, request.url)) throw incomplete();
+    // Signing in may have taken seconds.
+    recheckEffect(signal);
     const response = await exchange(request, next, { service: 'Azure', clock: this.clock, signal });
     if (response.status >= 300) throw errorOfResourceManager(response, target);
     return response;
