@@ -159,6 +159,7 @@ export class ControllerLoop {
   private begin(work: Work, term: Term): void {
     const { clock, log, meter } = this.parts;
     const began = clock.monotonic();
+    meter.dequeued(began - work.queuedAt);
     const pass = this.process(work, term, began)
       .catch((error: unknown) => {
         if (term.abort.signal.aborted) return;
@@ -168,7 +169,7 @@ export class ControllerLoop {
         meter.passed({ outcome: 'finished', errors: [SyncError.from(error)] }, clock.monotonic() - began, true);
       })
       .then(() => {
-        meter.worked(began - work.queuedAt, clock.monotonic() - began);
+        meter.worked(clock.monotonic() - began);
         this.parts.subscriptions.settle(work.key);
         this.passes.delete(pass);
         this.queue.done(work.key);

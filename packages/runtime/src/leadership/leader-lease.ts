@@ -186,8 +186,12 @@ export class LeaderLease {
   }
 
   private report(error: unknown): void {
-    // Another standby was quicker, which the next read shows.
-    if (this.state === 'over' || error instanceof Conflict || hasReason(error, 'AlreadyExists')) return;
+    if (this.state === 'over') return;
+    // Another standby was quicker, which is no problem.
+    if (error instanceof Conflict || hasReason(error, 'AlreadyExists')) {
+      this.unready = undefined;
+      return;
+    }
     const problem = messageOf(error);
     if (problem !== this.problem) this.parts.log.warn(`${problem}; retrying`, { lease: this.key });
     this.problem = problem;

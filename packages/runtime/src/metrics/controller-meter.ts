@@ -48,9 +48,12 @@ export class ControllerMeter {
     this.tallies.adds.count++;
   }
 
-  /** Both are in milliseconds. */
-  worked(waited: number, took: number): void {
+  /** All times are in milliseconds. */
+  dequeued(waited: number): void {
     this.observe.waited(waited / SECOND);
+  }
+
+  worked(took: number): void {
     this.observe.worked(took / SECOND);
   }
 
