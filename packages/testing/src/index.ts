@@ -3,6 +3,7 @@ export type { AuditedRequest } from './control-plane/audit.js';
 export { ApiError, type ApiClient, type ApiObject, type KindRef, type ObjectRef } from './control-plane/client.js';
 export { startControlPlane, type ControlPlane, type ControlPlaneOptions } from './control-plane/control-plane.js';
 export { startFaultProxy, type FaultProxy } from './control-plane/fault-proxy.js';
+export { freePort } from './control-plane/ports.js';
 export { ensurePrograms, type Programs } from './control-plane/programs.js';
 export { consistently, eventually } from './wait.js';
 export { crdOf, crdsOf } from '@telltale/core/host';
