@@ -1,4 +1,5 @@
 // CustomResourceDefinitions from declarations. They keep unknown fields, since a declaration names only what is read.
+// One that supplies the real CRD names everything, so there a misspelt field is refused instead of being ignored.
 import { z } from 'zod';
 import type { DialectName } from '../conditions/dialects.js';
 import type { Provider } from '../contract/provider.js';
@@ -12,6 +13,8 @@ export interface CustomResourceDefinition extends JsonObject {
 }
 
 const KEEP_UNKNOWN = { 'x-kubernetes-preserve-unknown-fields': true };
+const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+const TYPE_PATTERN = `^(${DNS_LABEL}(\\.${DNS_LABEL})*/)?([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]$`;
 const STRUCTURAL_KEYS = new Set(
   'type description default enum nullable required pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems maxItems'.split(
     ' ',
@@ -22,13 +25,14 @@ export function crdOf(resource: Resource): CustomResourceDefinition {
   const { apiVersion, group, kind, plural, shortNames, namespaced, statusSubresource } = resource;
   const { properties, required } = schemaOf(
     z.object({ ...resource.fields, status: resource.fields.status ?? z.object({}) }),
+    resource.suppliesCrd,
   );
   const { status, ...fields } = properties as Record<string, JsonObject>;
   const statusFields = { ...(status?.properties as JsonObject | undefined), ...runtimeStatusFields(resource) };
   const requiredFields = (required as string[] | undefined)?.filter((field) => field !== 'status') ?? [];
   const openAPIV3Schema = {
     type: 'object',
-    ...KEEP_UNKNOWN,
+    ...(!resource.suppliesCrd && KEEP_UNKNOWN),
     ...(requiredFields.length > 0 && { required: requiredFields }),
     properties: { ...fields, status: { ...status, properties: statusFields } },
   };
@@ -104,7 +108,7 @@ function conditionsSchema(dialect: DialectName): JsonObject {
   }
   return {
     ...list(['reason', 'message', 'lastTransitionTime'], {
-      type: text(1, 316),
+      type: { ...text(1, 316), pattern: TYPE_PATTERN },
       status: { type: 'string', enum: ['True', 'False', 'Unknown'] },
       reason: { ...text(1, 1024), pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$' },
       message: text(0, 32768),
@@ -116,24 +120,25 @@ function conditionsSchema(dialect: DialectName): JsonObject {
   };
 }
 
-function schemaOf(schema: z.ZodType): JsonObject {
-  return structural(z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input', unrepresentable: 'any' }));
+function schemaOf(schema: z.ZodType, isComplete: boolean): JsonObject {
+  return structural(z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input', unrepresentable: 'any' }), isComplete);
 }
 
 /** The API server takes only structural schemas. What is none, such as a union, is stored unchecked. */
-function structural(schema: unknown): JsonObject {
+function structural(schema: unknown, isComplete: boolean): JsonObject {
   if (!isJsonObject(schema)) return { ...KEEP_UNKNOWN };
   const kept = Object.fromEntries(
     Object.entries(schema).filter(([key]) => STRUCTURAL_KEYS.has(key) || key.startsWith('x-kubernetes-')),
   );
   if (schema.type === undefined) return kept['x-kubernetes-int-or-string'] ? kept : { ...kept, ...KEEP_UNKNOWN };
-  if (schema.type === 'array') return { ...kept, items: structural(schema.items) };
+  if (schema.type === 'array') return { ...kept, items: structural(schema.items, isComplete) };
   if (schema.type !== 'object') return kept;
   if (!isJsonObject(schema.properties))
-    return { ...kept, additionalProperties: structural(schema.additionalProperties) };
+    return { ...kept, additionalProperties: structural(schema.additionalProperties, isComplete) };
   const properties = Object.entries(schema.properties).map(([name, property]): [string, JsonObject] => [
     name,
-    structural(property),
+    structural(property, isComplete),
   ]);
-  return { ...kept, ...KEEP_UNKNOWN, properties: Object.fromEntries(properties) };
+  const isClosed = isComplete && !schema.additionalProperties;
+  return { ...kept, ...(!isClosed && KEEP_UNKNOWN), properties: Object.fromEntries(properties) };
 }
