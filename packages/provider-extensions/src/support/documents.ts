@@ -121,10 +121,14 @@ class Splitter {
 
   private skipSpace(text: string): string {
     const start = text.search(/\S/);
-    this.keep(start === -1 ? text : text.slice(0, start));
+    const space = start === -1 ? text : text.slice(0, start);
+    const lineStart = space.lastIndexOf('\n') + 1;
+    this.keep(space.slice(0, lineStart));
+    if (lineStart > 0) this.drain();
+    // In YAML the space on the first line is indentation.
+    this.keep(space.slice(lineStart));
     if (start === -1) return '';
     this.mode = '{['.includes(text.charAt(start)) ? 'json' : 'yaml';
-    // In YAML the space is indentation.
     if (this.mode === 'json') this.drain();
     return text.slice(start);
   }
