@@ -57,8 +57,8 @@ async function compare() {
         rows.push({ format, size, bundles: runs[0].bundles, seconds, cpuSeconds, addedMb });
       }
       const [small, large] = rows.slice(-2);
-      if (large.addedMb >= MOST_ADDED_MB || large.seconds > MOST_TIME_RATIO * small.seconds) {
-        console.error(`${format}: over ${MOST_ADDED_MB} MB, or over ${MOST_TIME_RATIO} times the time`);
+      if (large.addedMb >= MOST_ADDED_MB || large.cpuSeconds > MOST_TIME_RATIO * small.cpuSeconds) {
+        console.error(`${format}: over ${MOST_ADDED_MB} MB, or over ${MOST_TIME_RATIO} times the CPU time`);
         process.exitCode = 1;
       }
     }
@@ -86,7 +86,7 @@ function* catalogText(format, bytes) {
     type: 'olm.bundle.object',
     value: { data: randomBytes(size).toString('base64') },
   }));
-  for (let written = 0, count = 0; written < bytes; count++) {
+  for (let written = 0, count = 0; ; count++) {
     const name = `package-${count}`;
     const versions = Array.from({ length: BUNDLES_IN_A_PACKAGE }, (_, minor) => `1.${minor}.0`);
     const names = versions.map((version) => `${name}.v${version}`);
@@ -110,6 +110,7 @@ function* catalogText(format, bytes) {
       const text = format === 'json' ? `${JSON.stringify(entry)}\n` : `---\n${stringify(entry, { lineWidth: 0 })}`;
       written += text.length;
       yield text;
+      if (written >= bytes) return;
     }
   }
 }

@@ -122,6 +122,13 @@ describe('a directory', () => {
     expect(await read()).toEqual(['a', 'c', 'b']);
   });
 
+  test('may hold an empty file, but one that has become empty counts as cut off', async () => {
+    const { root, read } = await directoryWith({ 'a.json': named('a'), 'b.json': '' });
+    expect(await read()).toEqual(['a']);
+    await writeFile(join(root, 'a.json'), '');
+    await expect(read()).rejects.toThrow('a.json, line 1: the file has become empty');
+  });
+
   test('is parsed again only after a change, and an error names the file until it is mended', async () => {
     const { root, read } = await directoryWith({ 'a.json': named('a') });
     expect([await read(), await read()]).toEqual([['a'], 'unchanged']);

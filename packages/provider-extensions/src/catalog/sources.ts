@@ -48,6 +48,8 @@ interface CatalogFile {
 
 export class DirectorySource implements CatalogSource {
   private last: { listing: string; error?: Error } | undefined;
+  /** The files that had content at the last good read. */
+  private filled = new Set<string>();
 
   constructor(private readonly directory: string) {}
 
@@ -58,8 +60,10 @@ export class DirectorySource implements CatalogSource {
       if (this.last.error) throw this.last.error;
       return false;
     }
-    for (const { path } of files) {
+    for (const { path, size } of files) {
       try {
+        // That is what a failed export leaves.
+        if (size === 0 && this.filled.has(path)) throw new MalformedDocument(1, 'the file has become empty');
         await builder.read(createReadStream(path, { signal }));
       } catch (cause) {
         if (!(cause instanceof MalformedDocument)) throw cause;
@@ -69,6 +73,7 @@ export class DirectorySource implements CatalogSource {
       }
     }
     this.last = { listing };
+    this.filled = new Set(files.filter(({ size }) => size > 0).map(({ path }) => path));
     return true;
   }
 }
