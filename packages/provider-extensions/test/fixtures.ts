@@ -1,3 +1,5 @@
+import type { Http } from '@telltale/core';
+import { expect } from 'vitest';
 import { CatalogBuilder } from '../src/catalog/content.js';
 
 export const SEEDED = { seed: 20_240_683, numRuns: 300 };
@@ -68,3 +70,17 @@ export async function contentOf(text: string | Uint8Array, { chunk = 65_536, war
   await builder.read(chunksOf(text, chunk));
   return builder.content;
 }
+
+export const loopbackHttp = {
+  async open(url, options) {
+    expect(new URL(url).hostname).toBe('127.0.0.1');
+    const response = await fetch(url, { headers: options?.headers, redirect: 'manual' });
+    const body = [Buffer.from(await response.arrayBuffer())];
+    return {
+      status: response.status,
+      headers: Object.fromEntries(response.headers),
+      body: body as never,
+      discard() {},
+    };
+  },
+} as Http;

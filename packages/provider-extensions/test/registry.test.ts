@@ -3,7 +3,6 @@ import type { RequestListener } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import type { Http } from '@telltale/core';
 import { FakeClock } from '@telltale/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Bundles } from '../src/bundle/bundles.js';
@@ -13,6 +12,7 @@ import { pullFiles } from '../src/registry/pull.js';
 import { parseReference } from '../src/registry/reference.js';
 import { Repository } from '../src/registry/repository.js';
 import { Web } from '../src/support/web.js';
+import { loopbackHttp } from './fixtures.js';
 
 const OCI = 'application/vnd.oci.image';
 const BASIC = `Basic ${btoa('potter:hunter2')}`;
@@ -22,20 +22,6 @@ const imageWith = async (name: string, tag?: string) => {
   return images.store(`${OCI}.manifest.v1+json`, { layers }, tag);
 };
 const simple = await imageWith('a', 'simple');
-
-const loopbackOnly = {
-  async open(url, options) {
-    expect(new URL(url).hostname).toBe('127.0.0.1');
-    const response = await fetch(url, { headers: options?.headers, redirect: 'manual' });
-    const body = [Buffer.from(await response.arrayBuffer())];
-    return {
-      status: response.status,
-      headers: Object.fromEntries(response.headers),
-      body: body as never,
-      discard() {},
-    };
-  },
-} as Http;
 
 async function serve(listener: RequestListener) {
   const server = await listen(listener);
@@ -59,7 +45,7 @@ async function pull(
     await writeFile(settings.registryAuthFile, typeof auths === 'string' ? auths : JSON.stringify({ auths }));
   }
   const image = { host: 'images.invalid', repository: 'team/kiln', reference };
-  const repository = new Repository(image, new Web(loopbackOnly, settings), settings, new AbortController().signal);
+  const repository = new Repository(image, new Web(loopbackHttp, settings), settings, new AbortController().signal);
   return [...(await pullFiles(repository, reference)).keys()];
 }
 const failing = (kind: string, message: RegExp) => ({ kind, message: expect.stringMatching(message) });

@@ -1,7 +1,7 @@
 // Reads a stream of JSON values or YAML documents, holding only one at a time.
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '@telltale/core';
-import { parseAllDocuments, type SchemaOptions } from 'yaml';
+import { parseAllDocuments, type Document, type SchemaOptions } from 'yaml';
 
 export const MEBIBYTE = 2 ** 20;
 /** Milliseconds of parsing after which other work, such as renewing a Lease, gets its turn. */
@@ -66,7 +66,8 @@ function parseYaml({ text, line }: Source, schema: SchemaOptions): unknown[] {
   // The check for repeated keys takes quadratic time, and Go's readers allow them.
   const options = { ...schema, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
   try {
-    return parseAllDocuments(text, options).map((document): unknown => {
+    const documents: readonly Document[] = parseAllDocuments(text, options);
+    return documents.map((document): unknown => {
       const [error] = document.errors;
       if (!error) return document.toJS();
       const problem = error.code.toLowerCase().replaceAll('_', ' ');
