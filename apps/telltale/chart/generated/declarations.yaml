@@ -1,0 +1,711 @@
+# Written by `npm run chart`. Do not edit.
+gracePeriodSeconds: 60
+electionRules:
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+      - create
+      - update
+providers:
+  extensions:
+    controllers:
+      extension:
+        gracePeriodSeconds: 60
+        grants:
+          - rules:
+              - apiGroups:
+                  - ""
+                resources:
+                  - events
+                verbs:
+                  - create
+                  - patch
+              - apiGroups:
+                  - ""
+                resources:
+                  - namespaces
+                verbs:
+                  - get
+              - apiGroups:
+                  - ""
+                resources:
+                  - secrets
+                verbs:
+                  - get
+                  - list
+                  - create
+                  - delete
+              - apiGroups:
+                  - apiextensions.k8s.io
+                resources:
+                  - customresourcedefinitions
+                verbs:
+                  - get
+              - apiGroups:
+                  - kappctrl.k14s.io
+                resources:
+                  - apps
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - create
+                  - patch
+                  - delete
+              - apiGroups:
+                  - olm.operatorframework.io
+                resources:
+                  - clustercatalogs
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - olm.operatorframework.io
+                resources:
+                  - extensions
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - patch
+              - apiGroups:
+                  - olm.operatorframework.io
+                resources:
+                  - extensions/finalizers
+                verbs:
+                  - update
+              - apiGroups:
+                  - olm.operatorframework.io
+                resources:
+                  - extensions/status
+                verbs:
+                  - patch
+        crds:
+          - apiVersion: apiextensions.k8s.io/v1
+            kind: CustomResourceDefinition
+            metadata:
+              name: extensions.olm.operatorframework.io
+            spec:
+              group: olm.operatorframework.io
+              scope: Namespaced
+              names:
+                kind: Extension
+                plural: extensions
+                singular: extension
+              versions:
+                - name: v1alpha1
+                  served: true
+                  storage: true
+                  schema:
+                    openAPIV3Schema:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        spec:
+                          type: object
+                          required:
+                            - serviceAccountName
+                            - source
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            serviceAccountName:
+                              type: string
+                              description: The service account, in the Extension's namespace, as which the bundle is applied and deleted.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]+([.-][a-z0-9]+)*$
+                            source:
+                              type: object
+                              required:
+                                - sourceType
+                              description: What to install.
+                              x-kubernetes-validations:
+                                - rule: self.sourceType == 'package' && has(self.__package__)
+                                  message: the source type "package" needs the field "package"
+                              x-kubernetes-preserve-unknown-fields: true
+                              properties:
+                                sourceType:
+                                  type: string
+                                  enum:
+                                    - package
+                                  description: The kind of source.
+                                package:
+                                  description: A package in the catalogs.
+                                  type: object
+                                  required:
+                                    - name
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the package in the catalogs.
+                                      maxLength: 48
+                                      pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                                    version:
+                                      description: A version or a range of versions, such as 1.2.3 or ">=1.2, <2". Without it every version counts.
+                                      maxLength: 64
+                                      pattern: ^\s*(!=|[<>]=?|=[<>]?|~>?|\^)?\s*v?(0|[1-9]\d*|[xX]|[*|])(\.(0|[1-9]\d*|[xX]|\*\]))?(\.(0|[1-9]\d*|[xX]|\*))?(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?\s*((\s+|,\s*|\s*\|\|\s*)(!=|[<>]=?|=[<>]?|~>?|\^)?\s*v?(0|[1-9]\d*|[xX]|\*\])(\.(0|[1-9]\d*|[xX]|\*))?(\.(0|[1-9]\d*|[xX]|\*\]))?(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?\s*)*$
+                                      type: string
+                                    channel:
+                                      description: Limits the choice to the bundles of one channel.
+                                      maxLength: 48
+                                      pattern: ^[a-z0-9]+([.-][a-z0-9]+)*$
+                                      type: string
+                                    upgradeConstraintPolicy:
+                                      default: Enforce
+                                      description: Enforce follows only the upgrade edges of the catalog. Ignore allows any bundle, an older one too.
+                                      type: string
+                                      enum:
+                                        - Enforce
+                                        - Ignore
+                            paused:
+                              description: Stops installs and upgrades. The status stays up to date.
+                              type: boolean
+                            skipCRDUpgradeSafetyCheck:
+                              description: Allows CRD changes that can lose stored data or make it invalid.
+                              type: boolean
+                        status:
+                          type: object
+                          required:
+                            - paused
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            paused:
+                              type: boolean
+                              description: Mirrors spec.paused.
+                            resolvedBundle:
+                              description: The bundle that spec.source resolves to.
+                              type: object
+                              required:
+                                - name
+                                - version
+                              x-kubernetes-preserve-unknown-fields: true
+                              properties:
+                                name:
+                                  type: string
+                                version:
+                                  type: string
+                            installedBundle:
+                              description: The last bundle that was deployed in full.
+                              type: object
+                              required:
+                                - name
+                                - version
+                              x-kubernetes-preserve-unknown-fields: true
+                              properties:
+                                name:
+                                  type: string
+                                version:
+                                  type: string
+                            conditions:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - type
+                                  - status
+                                  - reason
+                                  - message
+                                  - lastTransitionTime
+                                properties:
+                                  type:
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 316
+                                  status:
+                                    type: string
+                                    enum:
+                                      - "True"
+                                      - "False"
+                                      - Unknown
+                                  reason:
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 1024
+                                    pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                                  message:
+                                    type: string
+                                    minLength: 0
+                                    maxLength: 32768
+                                  lastTransitionTime:
+                                    type: string
+                                    format: date-time
+                                  observedGeneration:
+                                    type: integer
+                                    format: int64
+                                    minimum: 0
+                              x-kubernetes-list-type: map
+                              x-kubernetes-list-map-keys:
+                                - type
+                  subresources:
+                    status: {}
+    manifests: []
+  fence-agents:
+    controllers:
+      fence-agents-remediation:
+        gracePeriodSeconds: 600
+        grants:
+          - rules:
+              - apiGroups:
+                  - ""
+                resources:
+                  - events
+                verbs:
+                  - create
+                  - patch
+              - apiGroups:
+                  - ""
+                resources:
+                  - nodes
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - patch
+              - apiGroups:
+                  - ""
+                resources:
+                  - pods
+                verbs:
+                  - list
+                  - delete
+              - apiGroups:
+                  - coordination.k8s.io
+                resources:
+                  - leases
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - fence-agents-remediation.medik8s.io
+                resources:
+                  - fenceagentsremediations
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - patch
+              - apiGroups:
+                  - fence-agents-remediation.medik8s.io
+                resources:
+                  - fenceagentsremediations/finalizers
+                verbs:
+                  - update
+              - apiGroups:
+                  - fence-agents-remediation.medik8s.io
+                resources:
+                  - fenceagentsremediations/status
+                verbs:
+                  - patch
+          - namespacesSetting: secretNamespaces
+            rules:
+              - apiGroups:
+                  - ""
+                resources:
+                  - secrets
+                verbs:
+                  - get
+        crds: []
+      fence-agents-template:
+        gracePeriodSeconds: 600
+        grants:
+          - rules:
+              - apiGroups:
+                  - ""
+                resources:
+                  - events
+                verbs:
+                  - create
+                  - patch
+              - apiGroups:
+                  - coordination.k8s.io
+                resources:
+                  - leases
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - fence-agents-remediation.medik8s.io
+                resources:
+                  - fenceagentsremediationtemplates
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - patch
+              - apiGroups:
+                  - fence-agents-remediation.medik8s.io
+                resources:
+                  - fenceagentsremediationtemplates/status
+                verbs:
+                  - patch
+          - namespacesSetting: secretNamespaces
+            rules:
+              - apiGroups:
+                  - ""
+                resources:
+                  - secrets
+                verbs:
+                  - get
+        crds: []
+    manifests:
+      - apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRole
+        metadata:
+          name: telltale-fence-agents-ext-remediation
+          labels:
+            rbac.ext-remediation/aggregate-to-ext-remediation: "true"
+        rules:
+          - apiGroups:
+              - fence-agents-remediation.medik8s.io
+            resources:
+              - fenceagentsremediationtemplates
+            verbs:
+              - get
+              - list
+              - watch
+          - apiGroups:
+              - fence-agents-remediation.medik8s.io
+            resources:
+              - fenceagentsremediations
+            verbs:
+              - get
+              - list
+              - watch
+              - create
+              - update
+              - patch
+              - delete
+  machine-pool:
+    controllers:
+      azure-machine-pool:
+        gracePeriodSeconds: 60
+        grants:
+          - rules:
+              - apiGroups:
+                  - ""
+                resources:
+                  - events
+                verbs:
+                  - create
+                  - patch
+              - apiGroups:
+                  - ""
+                resources:
+                  - namespaces
+                verbs:
+                  - get
+              - apiGroups:
+                  - ""
+                resources:
+                  - secrets
+                verbs:
+                  - get
+              - apiGroups:
+                  - cluster.x-k8s.io
+                resources:
+                  - clusters
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - cluster.x-k8s.io
+                resources:
+                  - machinepools
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - patch
+              - apiGroups:
+                  - infrastructure.cluster.x-k8s.io
+                resources:
+                  - azureclusteridentities
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - infrastructure.cluster.x-k8s.io
+                resources:
+                  - azureclusters
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - infrastructure.cluster.x-k8s.io
+                resources:
+                  - azuremachinepools
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - patch
+              - apiGroups:
+                  - infrastructure.cluster.x-k8s.io
+                resources:
+                  - azuremachinepools/finalizers
+                verbs:
+                  - update
+              - apiGroups:
+                  - infrastructure.cluster.x-k8s.io
+                resources:
+                  - azuremachinepools/status
+                verbs:
+                  - patch
+          - unlessSetting: ignoreUpstreamLease
+            rules:
+              - apiGroups:
+                  - coordination.k8s.io
+                resources:
+                  - leases
+                verbs:
+                  - get
+                  - list
+                  - watch
+        crds: []
+    manifests: []
+  virtualization:
+    controllers:
+      virtual-machine:
+        gracePeriodSeconds: 60
+        grants:
+          - rules:
+              - apiGroups:
+                  - ""
+                resources:
+                  - events
+                verbs:
+                  - create
+                  - patch
+              - apiGroups:
+                  - ""
+                resources:
+                  - persistentvolumeclaims
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - ""
+                resources:
+                  - pods
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - apps
+                resources:
+                  - controllerrevisions
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - create
+                  - delete
+              - apiGroups:
+                  - cdi.kubevirt.io
+                resources:
+                  - datavolumes
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - create
+                  - patch
+              - apiGroups:
+                  - kubevirt.io
+                resources:
+                  - virtualmachineinstances
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - create
+                  - patch
+                  - delete
+              - apiGroups:
+                  - kubevirt.io
+                resources:
+                  - virtualmachines
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - patch
+              - apiGroups:
+                  - kubevirt.io
+                resources:
+                  - virtualmachines/finalizers
+                verbs:
+                  - update
+              - apiGroups:
+                  - kubevirt.io
+                resources:
+                  - virtualmachines/status
+                verbs:
+                  - patch
+          - unlessSetting: upstreamVmControllerDisabled
+            rules:
+              - apiGroups:
+                  - coordination.k8s.io
+                resources:
+                  - leases
+                verbs:
+                  - get
+                  - list
+                  - watch
+        crds: []
+      migration-timeout:
+        gracePeriodSeconds: 60
+        grants:
+          - rules:
+              - apiGroups:
+                  - ""
+                resources:
+                  - events
+                verbs:
+                  - create
+                  - patch
+              - apiGroups:
+                  - ""
+                resources:
+                  - namespaces
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - ""
+                resources:
+                  - pods
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - delete
+              - apiGroups:
+                  - kubevirt.io
+                resources:
+                  - virtualmachineinstancemigrations
+                verbs:
+                  - get
+                  - list
+                  - watch
+                  - patch
+              - apiGroups:
+                  - kubevirt.io
+                resources:
+                  - virtualmachineinstances
+                verbs:
+                  - get
+                  - list
+                  - watch
+              - apiGroups:
+                  - migrations.kubevirt.io
+                resources:
+                  - migrationpolicies
+                verbs:
+                  - get
+                  - list
+                  - watch
+        crds: []
+    manifests: []
+monitoring:
+  - apiVersion: monitoring.coreos.com/v1
+    kind: PodMonitor
+    metadata:
+      name: telltale
+      namespace: telltale-system
+      labels:
+        app.kubernetes.io/name: telltale
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: telltale
+      jobLabel: app.kubernetes.io/name
+      podMetricsEndpoints:
+        - port: metrics
+  - apiVersion: monitoring.coreos.com/v1
+    kind: PrometheusRule
+    metadata:
+      name: telltale
+      namespace: telltale-system
+      labels:
+        app.kubernetes.io/name: telltale
+    spec:
+      groups:
+        - name: telltale
+          rules:
+            - alert: TelltaleDown
+              expr: absent(telltale_provider_ready)
+              for: 5m
+              labels:
+                severity: critical
+              annotations:
+                summary: No Telltale process is being scraped, so no other Telltale alert can fire.
+                runbook: docs/monitoring.md#telltaledown
+            - alert: TelltaleNoLeader
+              expr: max by (namespace, name) (leader_election_master_status{name=~"telltale-.+"}) == 0
+              for: 2m
+              labels:
+                severity: critical
+              annotations:
+                summary: No replica holds the Lease {{ $labels.name }}, so its provider does nothing.
+                runbook: docs/monitoring.md#telltalenoleader
+            - alert: TelltaleProviderNotReady
+              expr: min by (namespace, provider) (telltale_provider_ready) == 0
+              for: 10m
+              labels:
+                severity: warning
+              annotations:
+                summary: A replica cannot run the provider {{ $labels.provider }}.
+                runbook: docs/monitoring.md#telltaleprovidernotready
+            - alert: TelltaleYieldingForLong
+              expr: max by (namespace, controller) (telltale_controller_yielding) == 1
+              for: 1h
+              labels:
+                severity: warning
+              annotations:
+                summary: The controller {{ $labels.controller }} is set to manage, but yields to an upstream controller.
+                runbook: docs/monitoring.md#telltaleyieldingforlong
+            - alert: TelltaleDeadlineOverdue
+              expr: max by (namespace, controller) (telltale_deadlines_overdue) > 0
+              for: 5m
+              labels:
+                severity: warning
+              annotations:
+                summary: A deadline has passed, and the controller {{ $labels.controller }} has not dealt with it.
+                runbook: docs/monitoring.md#telltaledeadlineoverdue
+            - alert: TelltaleErrorsPersist
+              expr: max by (namespace, controller, kind) (telltale_longest_failure_seconds{kind!="waiting"}) > 900
+              labels:
+                severity: warning
+              annotations:
+                summary: An object of the controller {{ $labels.controller }} has had a {{ $labels.kind }} error for 15 minutes.
+                runbook: docs/monitoring.md#telltaleerrorspersist
+        - name: telltale-fence-agents
+          rules:
+            - alert: TelltaleFencingFailed
+              expr: max by (namespace, reason) (telltale_conditions{controller="fence-agents-remediation", type="Succeeded", status="False", reason!="RemediationFinishedNodeNotFound"}) > 0
+              labels:
+                severity: critical
+              annotations:
+                summary: An unhealthy node was not fenced ({{ $labels.reason }}), so its workloads cannot start elsewhere.
+                runbook: docs/monitoring.md#telltalefencingfailed
+            - alert: TelltaleFencingTemplateInvalid
+              expr: max by (namespace, reason) (telltale_conditions{controller="fence-agents-template", type=~"Valid|FenceAgentStatusValidationSucceeded", status="False"}) > 0
+              for: 10m
+              labels:
+                severity: warning
+              annotations:
+                summary: A fencing template would not work ({{ $labels.reason }}) if a node needed it.
+                runbook: docs/monitoring.md#telltalefencingtemplateinvalid

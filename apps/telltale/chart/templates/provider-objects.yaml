@@ -1,0 +1,13 @@
+{{- $needs := include "telltale.needs" . | fromYaml }}
+{{- range $needs.manifests }}
+---
+{{ toYaml . }}
+{{- end }}
+{{- if .Values.crds }}
+{{- range $needs.crds }}
+{{- /* Deleting a CRD deletes its objects. */}}
+{{- $_ := set .metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}
+---
+{{ toYaml . }}
+{{- end }}
+{{- end }}
