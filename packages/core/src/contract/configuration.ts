@@ -140,7 +140,8 @@ export function createProviderContainer(
   if (!child.isRegistered(Processes, true)) child.registerInstance(Processes, noProcesses);
   if (!child.isRegistered(ApiServer, true)) child.registerInstance(ApiServer, noApiServer);
   if (!child.isRegistered(RemoteClusters, true)) child.registerInstance(RemoteClusters, noRemoteClusters);
-  if (provider.settings) child.registerInstance(provider.settings as never, new provider.settings(values as never));
+  for (let Settings = provider.settings; Settings; Settings = Settings.base)
+    child.registerInstance(Settings as never, new Settings(values as never));
   for (const { token, implementation } of provider.services)
     child.registerSingleton(token as symbol, implementation as never);
   for (const needed of Object.values(controllers).flatMap(({ needs }) => Object.values(needs))) {

@@ -25,7 +25,10 @@ export interface ProviderDefinition {
   readonly description?: string;
   readonly settings?: SettingsClass;
   readonly controllers: Readonly<Record<string, Controller>>;
-  /** Each has one instance in the provider's container, as has every class that a controller `needs`. */
+  /**
+   * Each has one instance in the provider's container, as has every class that a controller `needs`.
+   * A later binding of a token replaces an earlier one.
+   */
   readonly services?: readonly (Class<object> | Binding)[];
   /** Objects that a deployment needs beside the RBAC that follows from the declarations. */
   readonly manifests?: readonly JsonObject[];
@@ -52,8 +55,9 @@ export function provider(definition: ProviderDefinition): Provider {
       throw new TypeError(`"${name}" cannot name a provider or controller: use lower-case letters, digits and hyphens`);
     }
   }
-  const services = (definition.services ?? []).map((service) =>
+  const bindings = (definition.services ?? []).map((service) =>
     'token' in service ? service : bind(service, service),
   );
+  const services = [...new Map(bindings.map((binding) => [binding.token, binding])).values()];
   return { ...definition, services, contract: CONTRACT_VERSION };
 }
