@@ -9,7 +9,7 @@ export interface BuiltInProvider {
  * The only place that knows the providers by name. One that is not picked is never imported.
  * The demo keeps this order.
  */
-export const BUILT_IN_PROVIDERS: Readonly<Record<string, BuiltInProvider>> = {
+const ALL_PROVIDERS: Readonly<Record<string, BuiltInProvider>> = {
   virtualization: {
     load: () => import('@telltale/provider-virtualization'),
     loadDemo: () => import('@telltale/provider-virtualization/demo'),
@@ -27,3 +27,12 @@ export const BUILT_IN_PROVIDERS: Readonly<Record<string, BuiltInProvider>> = {
     loadDemo: () => import('@telltale/provider-extensions/demo'),
   },
 };
+
+/** Defined by the build of an executable, which may leave providers out. */
+declare const BUILT_WITH_PROVIDERS: readonly string[] | undefined;
+
+export const BUILT_IN_PROVIDERS: Readonly<Record<string, BuiltInProvider>> = Object.fromEntries(
+  Object.entries(ALL_PROVIDERS).filter(
+    ([name]) => typeof BUILT_WITH_PROVIDERS === 'undefined' || BUILT_WITH_PROVIDERS.includes(name),
+  ),
+);

@@ -1,12 +1,12 @@
 import { ConfigurationError, messageOf } from '@telltale/core';
 import { Command, CommanderError, Option } from 'commander';
-import manifest from '../package.json' with { type: 'json' };
 import type { DemoOptions } from './commands/demo.js';
 import type { ExplainOptions } from './commands/explain.js';
 import type { ProvidersOptions } from './commands/providers.js';
 import { addManifestsOptions, type ManifestsOptions } from './deployment/options.js';
 import { addExplainOptions } from './explain/options.js';
-import { addRunOptions, appendList, type RunOptions } from './options.js';
+import { addProviderOptions, addRunOptions, appendList, type RunOptions } from './options.js';
+import { VERSION_TEXT } from './packages.js';
 
 /** Each command is imported when it runs, so that none pays for another's code. */
 function defineCommands(program: Command, finish: (code: number) => void): void {
@@ -20,9 +20,8 @@ function defineCommands(program: Command, finish: (code: number) => void): void 
   ).action(async (kind: string | undefined, name: string | undefined, options: ExplainOptions) => {
     finish(await (await import('./commands/explain.js')).explain(kind, name, options));
   });
-  program
-    .command('providers')
-    .description('List the built-in providers with their conditions, timeouts and settings')
+  addProviderOptions(program.command('providers'))
+    .description('List the providers with their conditions, timeouts and settings')
     .addOption(new Option('-o, --output <format>').choices(['text', 'json']).default('text'))
     .action(async (options: ProvidersOptions) => {
       finish(await (await import('./commands/providers.js')).providers(options));
@@ -54,7 +53,7 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
   let exitCode = 0;
   const program = new Command('telltale')
     .description('Kubernetes controllers whose status never lies and whose resources never hang in silence.')
-    .version(manifest.version, '--version')
+    .version(VERSION_TEXT, '--version', 'print the version of each package in this binary')
     .configureOutput({
       // The value of a flag that does not exist here, such as --token, may be a secret.
       outputError: (text, write): void => {

@@ -29,7 +29,7 @@ export interface RunOptions extends ProviderOptions, ClusterOptions {
 
 export function addProviderOptions(command: Command): Command {
   return command
-    .option('--providers <names>', 'providers to use, separated by commas', appendList)
+    .option('--providers <names>', 'providers to use, by name, package or path, separated by commas', appendList)
     .option('--config <file>', 'a YAML or JSON file with providers and their settings; flags win over it');
 }
 

@@ -5,7 +5,7 @@ import { LiveView } from '../demo/live-view.js';
 import { Performance, type Performer } from '../demo/performance.js';
 import { Transcript } from '../demo/transcript.js';
 import type { Chapter, Viewer } from '../demo/viewer.js';
-import { builtInProvider } from '../pick-providers.js';
+import { builtInProvider } from '../load-providers.js';
 import { shutdownRequested } from '../signals.js';
 import { hang, printable, styleFor } from '../styled-text.js';
 

@@ -1,19 +1,20 @@
-import { BUILT_IN_PROVIDERS } from '../built-in-providers.js';
 import { describeProvider } from '../describe-provider.js';
 import type { ConditionDescription, ControllerDescription, ProviderDescription } from '../describe-provider.js';
 import type { SettingDescription } from '../describe-provider.js';
-import { loadProvider } from '../pick-providers.js';
+import { BUILT_IN_NAMES, ProviderLoader } from '../load-providers.js';
+import type { ProviderOptions } from '../options.js';
 import { hang, styleFor, type Style } from '../styled-text.js';
 
-export interface ProvidersOptions {
+export interface ProvidersOptions extends ProviderOptions {
   output: 'text' | 'json';
 }
 
 const PAGE_WIDTH = 110;
 
-export async function providers({ output }: ProvidersOptions): Promise<number> {
-  const loaded = await Promise.all(Object.keys(BUILT_IN_PROVIDERS).sort().map(loadProvider));
-  const described = loaded.map(describeProvider);
+export async function providers({ output, config, providers: names }: ProvidersOptions): Promise<number> {
+  const loader = new ProviderLoader(config);
+  const loaded = await loader.load(names ?? [...BUILT_IN_NAMES.toSorted(), ...loader.inFile]);
+  const described = loaded.map(({ provider }) => describeProvider(provider));
   const { stdout } = process;
   const page = { style: styleFor(stdout), width: Math.min(PAGE_WIDTH, stdout.columns || PAGE_WIDTH) };
   const text =

@@ -32,7 +32,7 @@ const USUAL_LEASE_SECONDS = 15;
 
 /** Gives `picked` the deployed settings. It loads no provider that the ConfigMap names: that would run its code. */
 export async function withDeployedSettings(
-  picked: readonly ProviderConfiguration[],
+  picked: readonly (ProviderConfiguration & { key?: string })[],
   source: Source,
   namespace: string,
 ): Promise<Configured> {
@@ -45,8 +45,8 @@ export async function withDeployedSettings(
   if (text === undefined) return byDefault(`there is no ${title}`);
   try {
     const { providers } = parseConfiguration(text, CONFIG_KEY);
-    const configurations = picked.map(({ provider, controllers }) => ({
-      ...configureProvider(provider, ownValue(providers, provider.name)),
+    const configurations = picked.map(({ provider, controllers, key = provider.name }) => ({
+      ...configureProvider(provider, ownValue(providers, key)),
       // What the deployment leaves to another controller can be stuck too.
       controllers,
     }));
