@@ -1,5 +1,5 @@
 import { conditionOf, controller, isBeingDeleted, isTrue } from '@telltale/core';
-import type { Controller, Health, HealthFacts } from '@telltale/core';
+import type { Controller, Evidence, Health, HealthFacts } from '@telltale/core';
 import { Extension } from '../api/extension.js';
 import { declarations, needs, type ExtensionPass, type Services } from './declarations.js';
 import { move } from './move.js';
@@ -12,6 +12,7 @@ export const extensionController: Controller = controller(Extension, {
   ...declarations,
   needs,
   health,
+  evidence,
 
   async sync(pass: ExtensionPass, services: Services): Promise<void> {
     pass.setStatus({ paused: pass.object.spec.paused ?? false });
@@ -34,4 +35,11 @@ function health({ object }: HealthFacts<Extension>): Health {
   if (progressing.status === 'True') return 'InProgress';
   if (progressing.reason !== 'NothingToDo' && progressing.reason !== 'Paused') return 'Failed';
   return isTrue(object, 'Installed') ? 'Current' : 'InProgress';
+}
+
+const ONLY_WITH_AN_APP = ['Uninstalling', 'RetryingUninstall', 'UninstallFailed', 'ProgressDeadlineExceeded'];
+
+function evidence(extension: Extension): Record<string, Evidence | undefined> {
+  const reason = conditionOf(extension, 'Progressing')?.reason ?? '';
+  return { App: isTrue(extension, 'Installed') || ONLY_WITH_AN_APP.includes(reason) ? 'exists' : undefined };
 }

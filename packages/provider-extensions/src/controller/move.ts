@@ -1,5 +1,5 @@
 // Installs, upgrades and keeps the App as it should be.
-import { jsonEqual, keyOf, type SyncError } from '@telltale/core';
+import { conditionOf, jsonEqual, keyOf, type SyncError } from '@telltale/core';
 import { progressOfMove } from '../app/progress.js';
 import type { Resolution } from '../resolution/resolve.js';
 import type { ExtensionPass, Services } from './declarations.js';
@@ -48,7 +48,8 @@ export async function move(
     bundle: resolution?.bundle?.name ?? (resolution ? standing : stored)?.bundle,
     obstacle: obstacle ?? (sighting.state === state ? lost : undefined),
     isPulling,
-    isChecked: resolution !== undefined || standing !== undefined,
+    isResolved: resolution !== undefined,
+    isStanding: standing !== undefined,
   });
 }
 
@@ -64,8 +65,10 @@ interface Outcome {
   obstacle: SyncError | undefined;
   /** The next bundle is on its way, so the App's state is that of another. */
   isPulling: boolean;
-  /** It is known what `spec.source` calls for. */
-  isChecked: boolean;
+  /** The catalogs were asked. */
+  isResolved: boolean;
+  /** The App's target is the one that `spec.source` called for. */
+  isStanding: boolean;
 }
 
 function reportProgress(pass: ExtensionPass, { app, state }: Sighting, outcome: Outcome): void {
@@ -82,7 +85,17 @@ function reportProgress(pass: ExtensionPass, { app, state }: Sighting, outcome: 
     failure: isPulling ? undefined : state?.failure,
     deadline: attemptStartedAt === undefined ? undefined : pass.timeouts.progress.since(attemptStartedAt),
   });
-  if (outcome.isChecked || progress.reason !== 'NothingToDo') pass.conditions.Progressing.set(progress);
+  const stored = conditionOf(pass.object, 'Progressing');
+  // What kept the App from being written shows only with the catalogs, so without them nothing refutes it.
+  const appIsSilent =
+    !outcome.isResolved && !obstacle && pause === undefined && (!outcome.isStanding || !attemptStartedAt);
+  const obstacles = state?.installed ? ['UpgradeFailed', 'RetryingUpgrade'] : ['InstallFailed', 'RetryingInstallation'];
+  if (appIsSilent && stored?.reason && obstacles.includes(stored.reason)) {
+    pass.blame(pass.object, stored.reason, stored.message ?? '');
+    return;
+  }
+  const isChecked = outcome.isResolved || outcome.isStanding;
+  if (isChecked || progress.reason !== 'NothingToDo') pass.conditions.Progressing.set(progress);
 
   if (app && state?.halted) pass.blame(app, 'Paused', `spec.${state.halted} is set`);
   else if (app && state?.failure) pass.blame(app, 'ReconcileFailed', state.failure.text);

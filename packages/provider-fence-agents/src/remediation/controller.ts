@@ -1,4 +1,5 @@
-import { SECOND, conditionOf, controller, isBeingDeleted, type Health, type HealthFacts } from '@telltale/core';
+import { Node, SECOND, conditionOf, controller, isBeingDeleted, isFalse } from '@telltale/core';
+import type { Health, HealthFacts } from '@telltale/core';
 import { SpecCheck } from '../check.js';
 import { Refusal } from '../refusal.js';
 import { FenceAgentsRemediation, type Remediation } from '../resources/remediation.js';
@@ -7,12 +8,14 @@ import { FENCE_ATTEMPT } from './attempt.js';
 import { decide } from './decide.js';
 import { declarations, needs, type RemediationPass, type RemediationServices } from './declarations.js';
 import { RELEASING, fence, storeOutcome, takeCharge } from './fence.js';
-import { isNodeOf } from './node.js';
+import { isNodeOf, nodeNameOf } from './node.js';
 import { readNode, readSiblings } from './related.js';
 import { release } from './release.js';
 import { conclude } from './report.js';
 import { removeTaints, taintsToRemove } from './taints.js';
 import { isFinal, whileUndecided } from './verdict.js';
+
+const SET_BY: Readonly<Record<string, string>> = { retry: 'spec.retryinterval', run: 'spec.timeout' };
 
 export const remediations = controller(FenceAgentsRemediation, {
   description: 'Taints an unhealthy node, fences it, and only then releases its workloads.',
@@ -33,7 +36,7 @@ export const remediations = controller(FenceAgentsRemediation, {
 
   async sync(pass: RemediationPass, services: RemediationServices): Promise<void> {
     if (isBeingDeleted(pass.object)) await cleanUp(pass);
-    else if (isFinal(pass.object)) await pass.tasks.fencing.cancel();
+    else if (isFinal(pass.object)) await rest(pass);
     else if (!(await storeOutcome(pass))) await advance(pass, services);
   },
 });
@@ -54,7 +57,7 @@ async function advance(pass: RemediationPass, services: RemediationServices): Pr
       );
     case 'wait': {
       const { until, message } = decision;
-      if (until) pass.deadline(until.name, until.anchor, { after: until.after });
+      if (until) pass.deadline(until.name, until.anchor, { after: until.after, source: SET_BY[until.name] });
       await takeCharge(pass, decision.node, message);
       return;
     }
@@ -67,6 +70,12 @@ async function advance(pass: RemediationPass, services: RemediationServices): Pr
       if (message) await conclude(pass, services, { reason: 'RemediationFinishedSuccessfully', message }, node);
     }
   }
+}
+
+async function rest({ object, tasks, read }: RemediationPass): Promise<void> {
+  await tasks.fencing.cancel();
+  // Nothing is decided by it, but whoever asks about a failure wants to see the node.
+  if (isFalse(object, 'Succeeded')) await read.get(Node, nodeNameOf(object));
 }
 
 async function cleanUp(pass: RemediationPass): Promise<void> {
