@@ -1,16 +1,20 @@
 // One controller on the ports of `explain`. Nothing here knows any provider.
 import { Clock, Http, Log, NotAvailable, Outside, Requeue, Watched } from '@telltale/core';
 import type { Controller, DependencyContainer, RawObject, Resource } from '@telltale/core';
-import { PassRunner, Reader, bindRecordingPorts, createTaskPools, diagnose, queriesOnly } from '@telltale/core/host';
-import type { Diagnosis, Unchecked } from '@telltale/core/host';
+import { PassRunner, Reader, Writer, bindRecordingPorts, createTaskPools } from '@telltale/core/host';
+import { diagnose, queriesOnly, resolve, type Diagnosis, type Unchecked } from '@telltale/core/host';
 import { systemClock, type ComposedProvider } from '@telltale/runtime';
+import { notingWriter, type PatchedFields } from './noting-writer.js';
 import { SourceReader, uncheckedOf, type Sighting } from './source-reader.js';
 import type { Source } from './source.js';
 
 export interface Examination extends Diagnosis {
   readonly unchecked: readonly Unchecked[];
-  /** It lacked a fact from outside, and so did not get to its end. */
-  readonly isPartial: boolean;
+  /** The facts from outside for want of which a step ended. */
+  readonly outside: readonly string[];
+  /** It would run again by itself, to poll or to retry. */
+  readonly recurs: boolean;
+  readonly patched: PatchedFields;
   /** What the pass read, in that order. */
   readonly sightings: readonly Sighting[];
   /** The kinds that it could not be sure to have seen. */
@@ -48,6 +52,7 @@ class SetClock implements Clock {
 }
 
 export class Examiner {
+  readonly provider: string;
   private readonly reader: SourceReader;
   private readonly runner: PassRunner;
   private readonly signal = new AbortController().signal;
@@ -60,8 +65,6 @@ export class Examiner {
     return Object.values(controllers).map((controller) => new Examiner(controller, composed, source, clock));
   }
 
-  readonly provider: string;
-
   private constructor(
     readonly controller: Controller,
     { configuration, container }: ComposedProvider,
@@ -72,20 +75,26 @@ export class Examiner {
     this.reader = new SourceReader(source);
     const ports = container.createChildContainer().registerInstance<Reader>(Reader, this.reader);
     bindRecordingPorts(ports, nothingOutside);
+    ports.registerInstance(
+      Writer,
+      notingWriter(resolve(ports, Writer), () => this.reader.trail),
+    );
     const pools = createTaskPools(controller, configuration, clock, ignore);
     this.runner = new PassRunner(controller, configuration, { ports, services: container }, pools);
   }
 
   async examine(object: RawObject, now: number): Promise<Examination> {
     this.clock.time = now;
-    const { sightings, gaps } = this.reader.follow();
+    const { sightings, gaps, patched } = this.reader.follow();
     const result = await this.runner.run(object, this.signal);
     const diagnosis = diagnose(this.controller, result);
     const uncollected = [...gaps].filter(([kind, { isSlight }]) => !isSlight || diagnosis.lacking.includes(kind));
     return {
       ...diagnosis,
       unchecked: [...uncollected.map(([kind, gap]) => uncheckedOf(kind, gap)), ...result.unchecked],
-      isPartial: result.unchecked.length > 0,
+      outside: result.unchecked.map(({ what }) => what),
+      recurs: result.pollAfter !== undefined || result.errors.some(({ kind }) => kind === 'transient'),
+      patched,
       sightings: [...sightings.values()],
       unseen: new Set(gaps.keys()),
     };

@@ -18,11 +18,13 @@ import type { Source } from './source.js';
 import { recentWarnings, type Warning } from './warnings.js';
 
 /** What a pass at a coming deadline would do, if nothing else has changed by then. */
-export interface Forecast {
+export interface Forecast extends Pick<Examination, 'patched'> {
   readonly at: number;
   readonly actions: readonly Action[];
   /** The conditions that change, as `Type=Status Reason`. */
   readonly changes: readonly string[];
+  /** What it would have to know to say more. */
+  readonly needs: readonly string[];
 }
 
 export interface Finding extends Examination {
@@ -92,6 +94,7 @@ async function find(examiner: Examiner, object: RawObject, { source, now, name, 
   const examination = await examiner.examine(object, now);
   const related = examination.sightings.flatMap((sighting) => sighting.object ?? []);
   const isShown = inDetail && (name !== undefined || isNoteworthy(examination));
+  const itself = { resource: controller.resource, name: object.metadata, object };
   let mask: Finding['mask'] | undefined;
   const secrets = (): RawObject[] => [
     ...source.secretsIn(object.metadata.namespace ?? ''),
@@ -101,7 +104,7 @@ async function find(examiner: Examiner, object: RawObject, { source, now, name, 
     ...examination,
     provider,
     resource: controller.resource,
-    warnings: isShown ? await recentWarnings(source, [object, ...related], now) : [],
+    warnings: isShown ? await recentWarnings(source, [itself, ...examination.sightings], now) : [],
     forecast: isShown ? await forecastOf(examiner, object, examination) : undefined,
     mask: (text: string): string => (mask ??= maskOf(controller, secrets()))(text),
   };
@@ -115,6 +118,8 @@ async function forecastOf(examiner: Examiner, object: RawObject, today: Examinat
   const before = gistOf(today.object);
   return {
     at,
+    patched: then.patched,
+    needs: [...then.lacking, ...then.outside],
     actions: then.actions.filter((action) => !known.has(JSON.stringify(action))),
     changes: gistOf(then.object).filter((condition) => !before.includes(condition)),
   };

@@ -1,8 +1,9 @@
-import { NotAvailable, hasLabels, keyOf } from '@telltale/core';
+import { NotAvailable, Secret, hasLabels, keyOf } from '@telltale/core';
 import type { KubeObject, ListQuery, ObjectName, RawObject, Read, Resource } from '@telltale/core';
 import type { ApiKind, PassScope, Reader, Unchecked } from '@telltale/core/host';
 import { isSecret } from './masking.js';
-import type { Gap, Source } from './source.js';
+import type { WriteNotes } from './noting-writer.js';
+import { collectCommand, type Gap, type Source } from './source.js';
 
 /** An object that a pass looked at, or looked for. */
 export interface Sighting {
@@ -11,8 +12,8 @@ export interface Sighting {
   readonly object: RawObject | undefined;
 }
 
-/** What one pass read. */
-export interface Trail {
+/** What one pass read and wrote. */
+export interface Trail extends WriteNotes {
   readonly sightings: Map<string, Sighting>;
   /** By kind. */
   readonly gaps: Map<string, Gap>;
@@ -26,13 +27,13 @@ export function uncheckedOf(what: string, { why, command }: Gap): Unchecked {
 
 /** Answers a pass's reads from a source, and notes them. Passes on one reader must take turns. */
 export class SourceReader implements Reader {
-  private trail: Trail = { sightings: new Map(), gaps: new Map() };
+  trail: Trail = emptyTrail();
 
   constructor(private readonly source: Source) {}
 
   /** Begins the trail of the next pass. */
   follow(): Trail {
-    return (this.trail = { sightings: new Map(), gaps: new Map() });
+    return (this.trail = emptyTrail());
   }
 
   async get(read: Read, name: ObjectName, scope: PassScope): Promise<KubeObject | undefined> {
@@ -42,13 +43,15 @@ export class SourceReader implements Reader {
     const { objects, gap } = await this.source.look({ kind: resource, namespace: name.namespace, name: only, labels });
     const found = objects.get(name);
     const object = found && hasLabels(found.metadata.labels, labels) ? found : undefined;
-    if (!found && gap) this.noteGap(resource, gap, scope);
+    if (!found && gap) this.noteGap(resource, gap, scope, name);
     this.sight({ resource, name, object });
     return object && resource.parse(object);
   }
 
   async list({ resource, labels, source }: Read, given: ListQuery, scope: PassScope): Promise<KubeObject[]> {
     const query = { ...given, labels: { ...given.labels, ...labels } };
+    // Nothing belongs to an object that does not exist yet, whatever was collected.
+    if ([query.ownerUid ?? '', ...Object.values(query.labels)].some((uid) => this.trail.madeUpUids.has(uid))) return [];
     const selection = source === 'live' ? { labels: query.labels, fields: query.fields } : { labels };
     const { objects, gap } = await this.source.look({ kind: resource, namespace: query.namespace, ...selection });
     const matches = objects.select(resource, query);
@@ -65,13 +68,22 @@ export class SourceReader implements Reader {
     this.trail.sightings.set(`${sighting.resource.kind} ${keyOf(sighting.name)}`, sighting);
   }
 
-  private noteGap(resource: Resource, gap: Gap, scope: PassScope): void {
-    // Dumps and read-only roles leave Secrets out on purpose, so they are like facts outside the cluster.
-    if (isSecret(resource)) {
-      const { what, why } = uncheckedOf(resource.kind, { ...gap, why: `${gap.why} (keep Secrets out of tickets)` });
-      throw new NotAvailable(what, why);
-    }
+  private noteGap(resource: Resource, gap: Gap, scope: PassScope, name?: ObjectName): void {
+    if (isSecret(resource)) throw secretOutOfSight(gap, name);
     this.trail.gaps.set(resource.kind, gap);
     scope.assumeNone?.(resource);
   }
+}
+
+function emptyTrail(): Trail {
+  return { sightings: new Map(), gaps: new Map(), patched: new Map(), madeUpUids: new Set() };
+}
+
+/** Dumps and read-only roles leave Secrets out on purpose, so they are like facts outside the cluster. */
+function secretOutOfSight(gap: Gap, name: ObjectName | undefined): NotAvailable {
+  const { what, why } = uncheckedOf(name ? `Secret ${keyOf(name)}` : 'Secret', {
+    why: gap.isRefusal ? gap.why : `${gap.why} (keep Secrets out of tickets)`,
+    command: name ? collectCommand(Secret, name.namespace, name.name) : gap.command,
+  });
+  return new NotAvailable(what, why);
 }

@@ -35,9 +35,16 @@ export interface Source {
   secretsIn(namespace: string): readonly RawObject[];
 }
 
-export function collectCommand({ apiVersion, plural, namespaced }: ApiKind, namespace: string | undefined): string {
+/** A name from a file must not smuggle anything into a command that is meant to be pasted. */
+const HARMLESS_NAME = /^[a-z0-9][a-z0-9.-]*$/;
+
+export function collectCommand(
+  { apiVersion, plural, namespaced }: ApiKind,
+  namespace: string = '',
+  name: string = '',
+): string {
   const group = apiVersion.includes('/') ? `.${apiVersion.slice(0, apiVersion.indexOf('/'))}` : '';
-  // A name from a file must not smuggle anything into a command that is meant to be pasted.
-  const scope = namespace !== undefined && /^[a-z0-9][a-z0-9-]*$/.test(namespace) ? ` -n ${namespace}` : ' -A';
-  return `kubectl get ${plural}${group}${namespaced ? scope : ''} -o yaml`;
+  const only = HARMLESS_NAME.test(name) ? ` ${name}` : '';
+  const scope = HARMLESS_NAME.test(namespace) ? `${only} -n ${namespace}` : ' -A';
+  return `kubectl get ${plural}${group}${namespaced ? scope : only} -o yaml`;
 }

@@ -1,5 +1,6 @@
-import { HOUR, parseTimestamp, z, type KubeObject, type RawObject } from '@telltale/core';
+import { HOUR, parseTimestamp, z, type RawObject } from '@telltale/core';
 import type { ApiKind } from '@telltale/core/host';
+import type { Sighting } from './source-reader.js';
 import type { Source } from './source.js';
 
 export interface Warning {
@@ -35,16 +36,20 @@ const eventSchema = z.object({
   eventTime: text,
 });
 
-/** The latest Warning for each reason on each of `objects`, newest first. */
-export async function recentWarnings(source: Source, objects: readonly KubeObject[], now: number): Promise<Warning[]> {
+/** The latest Warning for each reason on each object, newest first. One that is gone may have left some behind. */
+export async function recentWarnings(source: Source, sightings: readonly Sighting[], now: number): Promise<Warning[]> {
   const warnings: Warning[] = [];
   for (const kind of EVENT_KINDS) {
-    for (const { metadata, kind: subjectKind } of objects) {
+    for (const { resource, name, object } of sightings) {
       // Events about an object outside namespaces are kept in this one.
-      const namespace = metadata.namespace ?? 'default';
+      const namespace = name.namespace ?? 'default';
       const { objects: events } = await source.look({ kind, namespace, fields: { type: 'Warning' } });
-      for (const event of events.indexed('warning', subjectsOf, metadata.uid)) {
-        warnings.push({ kind: subjectKind, name: metadata.name, ...contentOf(event) });
+      for (const raw of events.indexed('warning', subjectsOf, `${resource.kind} ${namespace}/${name.name}`)) {
+        const event = eventSchema.parse(raw);
+        const uid = (event.involvedObject ?? event.regarding)?.uid;
+        // The kubelet gives its node's name as the UID.
+        if (object && uid && uid !== object.metadata.uid && uid !== name.name) continue;
+        warnings.push({ kind: resource.kind, name: name.name, ...contentOf(event, raw) });
       }
     }
   }
@@ -58,12 +63,11 @@ export async function recentWarnings(source: Source, objects: readonly KubeObjec
 
 function subjectsOf(raw: RawObject): string[] {
   const event = raw.type === 'Warning' ? eventSchema.safeParse(raw).data : undefined;
-  const uid = (event?.involvedObject ?? event?.regarding)?.uid;
-  return uid ? [uid] : [];
+  const { kind, name } = event?.involvedObject ?? event?.regarding ?? {};
+  return kind && name ? [`${kind} ${raw.metadata.namespace ?? ''}/${name}`] : [];
 }
 
-function contentOf(raw: RawObject): Omit<Warning, 'kind' | 'name'> {
-  const event = eventSchema.parse(raw);
+function contentOf(event: z.output<typeof eventSchema>, raw: RawObject): Omit<Warning, 'kind' | 'name'> {
   const time = event.series?.lastObservedTime ?? event.lastTimestamp ?? event.deprecatedLastTimestamp;
   return {
     reason: event.reason ?? '',

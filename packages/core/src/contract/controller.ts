@@ -56,8 +56,8 @@ interface Options<R extends Resource> {
   /** Overrules the health that follows from polarity and errors, unless it returns undefined. */
   health?(facts: HealthFacts<ObjectOf<R>>): Health | undefined;
   /**
-   * By kind, for `explain`. Of a kind without evidence it is assumed that there is none only if the pass then arrives
-   * at the stored status, and no action that comes after the read is claimed.
+   * By kind, for `explain`. Of a kind without evidence it is assumed that there is none only if the pass then finds
+   * nothing to change.
    */
   evidence?(object: ObjectOf<R>): Readonly<Record<string, Evidence | undefined>>;
   readonly upstreamLease?: UpstreamLease;

@@ -4,7 +4,7 @@ import { readConditions, storedConditions, type Condition } from '../conditions/
 import type { Controller, Evidence, Health } from '../contract/controller.js';
 import type { Action } from '../contract/ports.js';
 import { PANIC } from '../errors/sync-error.js';
-import type { RawObject } from '../objects/metadata.js';
+import { isBeingDeleted, type RawObject } from '../objects/metadata.js';
 import type { Deadline } from '../timeouts/timeout.js';
 import { driftOf, restsOnAFailingAction, type Drift } from './drift.js';
 import { healthOf, problemsOf } from './health.js';
@@ -26,9 +26,9 @@ export interface Diagnosis {
 type Evidences = Readonly<Record<string, Evidence | undefined>>;
 
 /**
- * A pass reads a kind that was not collected as empty, and from there on it only assumes. The stored status is the
- * witness, since whoever wrote it saw the whole cluster: if the pass arrives at the same, its causes and deadlines
- * stand, and else the health is Unknown. Actions leave no witness, so none that follows the read is claimed.
+ * A pass reads a kind that was not collected as empty, and from there on it only assumes. The stored state is the
+ * witness, since whoever wrote it saw the whole cluster. If the pass goes on to find nothing to change, its causes and
+ * deadlines stand. If it would change something, that may be only for want of the kind, so the health is Unknown.
  */
 export function diagnose(controller: Controller, result: PassResult): Diagnosis {
   const { before, assumptions } = result;
@@ -39,17 +39,17 @@ export function diagnose(controller: Controller, result: PassResult): Diagnosis 
   if (!first) return conclude(controller, result, actions, []);
 
   const shown = open.filter(({ kind }) => evidence[kind] === 'exists');
-  const lacking = (shown.length > 0 ? shown : open).map(({ kind }) => kind);
   const certain = upTo(result, first);
   const certainActions = claimable(certain, evidence);
-  if (shown.length === 0 && isBorneOut(controller, result, first)) {
-    const isWhole = certainActions.length === actions.length;
-    return conclude(controller, { ...result, after: before }, certainActions, isWhole ? [] : lacking);
+  if (shown.length === 0 && certainActions.length === actions.length && isBorneOut(controller, result, first)) {
+    return conclude(controller, { ...result, after: before }, actions, []);
   }
+  const lacking = (shown.length > 0 ? shown : open).map(({ kind }) => kind);
   const known = conclude(controller, certain, certainActions, lacking);
-  // The stored status cannot bear out what follows from an action that is yet to happen.
-  const isOvertaken = certainActions.some(({ verb }) => verb === 'create' || verb === 'delete');
-  if (shown.length === 0 && isOvertaken && known.health !== 'Current') return known;
+  // The stored status cannot bear out what follows from a deletion, or from an action that is yet to happen.
+  const isOvertaken =
+    isBeingDeleted(before) || certainActions.some(({ verb }) => verb === 'create' || verb === 'delete');
+  if (shown.length === 0 && isOvertaken) return known.health === 'Current' ? { ...known, health: 'InProgress' } : known;
   return { ...known, health: 'Unknown', causes: foundCauses(certain), actions: [] };
 }
 

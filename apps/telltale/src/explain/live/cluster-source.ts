@@ -60,7 +60,7 @@ export class ClusterSource implements Source {
       // Without its CRD there is certainly none.
       if (hasReason(error, KIND_NOT_INSTALLED)) return { objects };
       if (!(error instanceof SyncError) || error.code !== 403) throw (this.failure = error as Error);
-      const why = `you may not ${isByName ? 'get' : 'list'} them, so ask someone who may`;
+      const why = `you may not ${isByName ? 'get' : 'list'} them`;
       return { objects, gap: { why, command: collectCommand(kind, namespace), isRefusal: true } };
     }
   }

@@ -2,42 +2,48 @@ import { formatTimestamp } from '@telltale/core';
 import { printable } from '../../styled-text.js';
 import type { Account } from '../account.js';
 import type { Holder, Leadership } from '../live/deployment.js';
-import { HEALTH_ORDER, isNoteworthy, type Finding } from '../report.js';
+import { HEALTH_ORDER, isNoteworthy } from '../report.js';
 import { COMMAND_FOLLOWS } from '../source-reader.js';
 import { FindingText, HEALTH } from './finding.js';
 import { counted, wrap, type Page } from './layout.js';
 
 const TIME_FROM = { flag: ' (--now)', files: ', the newest time in the files', clock: '' };
+const MOST_NAMES = 6;
 const MOST_COMMANDS = 12;
 
 /** The objects with a problem, worst first, and then what holds for all of them. */
 export function* asText(account: Account, page: Page): Generator<string> {
   const shown = account.findings.filter((finding) => account.isNamed || isNoteworthy(finding));
   for (const finding of shown) yield `${new FindingText(finding, page, account.now).lines().join('\n')}\n\n`;
-  const lines = [...gaps(account, shown, page), ...summary(account).flatMap((text) => wrap('', '', text, page.width))];
+  const lines = [...gaps(account, page), ...summary(account).flatMap((text) => wrap('', '', text, page.width))];
   yield `${lines.join('\n')}\n`;
 }
 
 /** Each once, however many objects it concerns. Commands get lines of their own, for pasting. */
-function gaps({ unlisted }: Account, shown: readonly Finding[], { width, style }: Page): string[] {
-  const byReason = new Map<string, { names: Set<string>; commands: Set<string> }>();
-  for (const { what, why } of [...unlisted, ...shown.flatMap(({ unchecked }) => unchecked)]) {
+function gaps({ unlisted, findings }: Account, { width, style }: Page): string[] {
+  const byReason = new Map<string, { names: Set<string>; commands: Map<string, string> }>();
+  for (const { what, why } of [...unlisted, ...findings.flatMap(({ unchecked }) => unchecked)]) {
     const [reason = '', command] = why.split(COMMAND_FOLLOWS);
-    const group = byReason.get(reason) ?? { names: new Set(), commands: new Set() };
+    const group = byReason.get(reason) ?? { names: new Set<string>(), commands: new Map<string, string>() };
     byReason.set(reason, group);
     group.names.add(what);
-    if (command) group.commands.add(command);
+    if (!command) continue;
+    // One command serves a kind that is lacking in several namespaces.
+    const isNew = (group.commands.get(what) ?? command) === command;
+    group.commands.set(what, isNew ? command : command.replace(/ -n \S+/, ' -A'));
   }
   return [...byReason].flatMap(([reason, { names, commands }]) => {
-    const text = printable(`${some([...names]).join(', ')}: ${reason}${commands.size > 0 ? '. To collect:' : '.'}`);
-    const toPaste = some([...commands]).map((command) => `  ${style('cyan', foldCommand(command, width - 2))}`);
-    return [...wrap('', '', `${style('bold', 'Unchecked:')} ${text}`, width), ...toPaste, ''];
+    const text = printable(`${reason}: ${some([...names]).join(', ')}.${commands.size > 0 ? ' To collect:' : ''}`);
+    const toPaste = [...commands.values()]
+      .slice(0, MOST_COMMANDS)
+      .map((command) => `  ${style('cyan', foldCommand(command, width - 2))}`);
+    return [...wrap('', '', `${style('bold', 'Unchecked')}, since ${text}`, width), ...toPaste, ''];
   });
 }
 
 function some(items: readonly string[]): string[] {
-  const rest = items.length - MOST_COMMANDS;
-  return rest > 0 ? [...items.slice(0, MOST_COMMANDS), `and ${rest} more`] : [...items];
+  const rest = items.length - MOST_NAMES;
+  return rest > 0 ? [...items.slice(0, MOST_NAMES), `and ${rest} more`] : [...items];
 }
 
 function foldCommand(command: string, width: number): string {

@@ -1,20 +1,23 @@
 // One object, for someone woken at night: the cause first, then how it hangs together, then what happens next.
-import { formatDuration, keyOf, type Action, type Deadline, type Health } from '@telltale/core';
+import { formatDuration, keyOf, type Deadline, type Health } from '@telltale/core';
 import type { Cause, Drift } from '@telltale/core/host';
 import { printable, type Look } from '../../styled-text.js';
 import type { Finding } from '../report.js';
 import type { Warning } from '../warnings.js';
-import { clockTime, section, shortened, span, wrap, type Page } from './layout.js';
+import { ago, clockTime, listed, section, shortened, span, wrap, type Page } from './layout.js';
+import { nextSteps } from './next-steps.js';
 import { Tree, stateOf } from './tree.js';
 
 export const HEALTH: Readonly<Record<Health, { mark: string; look: Look; word: string }>> = {
   Failed: { mark: '✗', look: 'red', word: 'failed' },
-  InProgress: { mark: '!', look: 'yellow', word: 'in progress' },
+  InProgress: { mark: '!', look: 'yellow', word: 'waiting' },
   Terminating: { mark: '!', look: 'yellow', word: 'terminating' },
   Unknown: { mark: '?', look: 'yellow', word: 'unknown' },
   Current: { mark: '✓', look: 'green', word: 'healthy' },
 };
-const MOST_LISTED = 6;
+
+/** A message of this length is quicker read again than looked up. */
+const SHORT_MESSAGE = 40;
 
 export class FindingText {
   private readonly messages: string[] = [];
@@ -29,11 +32,11 @@ export class FindingText {
     const { finding, page, now } = this;
     const { causes, warnings, deadlines, drift, unchecked } = finding;
     const cause = section(page, 'Cause', [...listed(causes, this.cause), ...this.withoutCause()]);
-    const tree = new Tree(finding, page, now, this.said).draw();
+    const tree = new Tree(finding, page, now, this.news).draw();
     const outlook = [
       ...section(page, 'Warnings', warnings.flatMap(this.warning)),
       ...section(page, 'Deadlines', listed(deadlines, this.deadline)),
-      ...section(page, 'Next', this.next()),
+      ...section(page, 'Next', nextSteps(finding, page, now)),
       ...section(page, 'Drift', listed(drift, this.difference)),
       ...section(
         page,
@@ -54,70 +57,51 @@ export class FindingText {
     return wrap(`${style(look, mark)} `, '  ', `${title}: ${verdict}`, width);
   }
 
-  /** Whether a message has been printed for this object. It is about to be, if not. */
-  private readonly said = (message: string): boolean => {
-    const isKnown = this.messages.some((known) => known.includes(message));
-    if (!isKnown) this.messages.push(message);
-    return isKnown;
+  /** What a message adds to those that have been printed for this object, if anything. */
+  private readonly news = (raw: string): string => {
+    const message = printable(this.finding.mask(raw).trim());
+    if (this.messages.some((known) => known.includes(message))) return '';
+    const quoted = this.messages.find((known) => known.length > SHORT_MESSAGE && message.includes(known));
+    this.messages.push(message);
+    return shortened(quoted ? message.replace(quoted, '(as above)') : message);
   };
 
   private readonly cause = ({ kind, name, reason, message }: Cause): string[] => {
-    const text = shortened(this.finding.mask(message));
-    this.said(text);
+    const text = this.news(message);
     const title = this.page.style('red', printable(reason)) + this.on(kind, name);
-    return text ? [title, text] : [title];
+    return text ? [title, `  ${text}`] : [title];
   };
 
   private withoutCause(): string[] {
     const { health, causes, lacking, object } = this.finding;
     if (health === 'Unknown' && lacking.length > 0) {
-      return [
-        `Cannot tell without seeing ${lacking.map((kind) => `its ${kind}`).join(' and ')}. Below is the status as it was stored.`,
-      ];
+      const kinds = lacking.map((kind) => `its ${kind}`).join(' and ');
+      return [`Cannot tell without seeing ${kinds}. Below is the status as it was stored.`];
     }
     if (causes.length > 0 || health === 'Current') return [];
     const { finalizers = [] } = object.metadata;
     if (health !== 'Terminating' || finalizers.length === 0) return ['None is recorded.'];
-    return [printable(`It goes once these finalizers have: ${finalizers.join(', ')}`)];
+    return [printable(`It is being deleted, and these finalizers hold it: ${finalizers.join(', ')}`)];
   }
 
   private readonly warning = ({ kind, name, reason, message, count, at }: Warning): string[] => {
     const { style } = this.page;
-    const when = at <= this.now ? `${span(this.now - at)} ago` : clockTime(at, this.now);
-    const title = `${printable(reason)}${this.on(kind, name)}${style('dim', `, ${count > 1 ? `${count} times, last ` : ''}${when}`)}`;
-    const text = shortened(this.finding.mask(message));
-    return text && !this.said(text) ? [title, `  ${text}`] : [title];
+    const when = ago(at, this.now);
+    const times = count > 1 ? ` ×${count}` : '';
+    const title = printable(reason) + times + this.on(kind, name) + style('dim', `, ${when}`);
+    const text = this.news(message);
+    return text ? [title, `  ${text}`] : [title];
   };
 
   private readonly deadline = ({ name, at, expired, subject, timeout }: Deadline): string[] => {
     const { style } = this.page;
-    const left = expired
-      ? style('red', `passed ${span(this.now - at)} ago`)
-      : style('yellow', `${span(at - this.now)} left`);
+    const left = expired ? style('red', `passed ${ago(at, this.now)}`) : style('yellow', `${span(at - this.now)} left`);
+    const isAmbiguous = this.finding.deadlines.some((other) => other.subject !== subject);
     const length = timeout
-      ? `${formatDuration(timeout.duration)}${subject ? ` for ${subject}` : ''}, set by ${timeout.source}`
+      ? `${formatDuration(timeout.duration)}${subject && isAmbiguous ? ` for ${subject}` : ''}, set by ${timeout.source}`
       : `stored in the ${this.finding.object.kind}`;
     return [`${printable(name)}: ${left} (${clockTime(at, this.now)})`, `  ${style('dim', printable(length))}`];
   };
-
-  private next(): string[] {
-    const { actions, forecast, lacking, health, isPartial } = this.finding;
-    const { style } = this.page;
-    const step = ({ verb, kind, name }: Action): string[] => [
-      `  ${style('cyan', printable(`${verb} ${kind} ${name}`))}`,
-    ];
-    const lines = actions.length > 0 ? ['Now, Telltale would', ...listed(actions, step)] : [];
-    if (forecast && (forecast.actions.length > 0 || forecast.changes.length > 0)) {
-      const reports = forecast.changes.map((change) => `  ${style('cyan', printable(`report ${change}`))}`);
-      lines.push(
-        `In ${span(forecast.at - this.now)}, if nothing changes, Telltale would`,
-        ...(forecast.actions.length > 0 ? listed(forecast.actions, step) : reports),
-      );
-    }
-    if (lines.length > 0) return lines;
-    if (lacking.length > 0 || isPartial) return ['That depends on what is unchecked.'];
-    return [health === 'Current' ? 'Nothing.' : 'Nothing, until the cause is mended or passes.'];
-  }
 
   private readonly difference = ({ path, stored, computed }: Drift): string[] => {
     const show = (value: unknown): string =>
@@ -131,9 +115,4 @@ export class FindingText {
     const { object } = this.finding;
     return kind === object.kind && name === object.metadata.name ? '' : printable(` on ${kind} ${name}`);
   }
-}
-
-function listed<T>(items: readonly T[], describe: (item: T) => string[]): string[] {
-  const more = items.length > MOST_LISTED ? [`and ${items.length - MOST_LISTED} more, which -o json lists`] : [];
-  return [...items.slice(0, MOST_LISTED).flatMap(describe), ...more];
 }

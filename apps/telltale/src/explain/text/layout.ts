@@ -8,6 +8,7 @@ export interface Page {
 
 const DAY = 24 * HOUR;
 const LABEL_WIDTH = 11;
+const MOST_LISTED = 6;
 /** About eight lines. JSON has the rest. */
 const LONGEST_MESSAGE = 560;
 
@@ -40,6 +41,11 @@ export function span(milliseconds: number): string {
   return formatDuration(Math.round(length / unit) * unit);
 }
 
+export function ago(time: number, now: number): string {
+  if (time > now) return `at ${clockTime(time, now)}`;
+  return now - time < SECOND ? 'just now' : `${span(now - time)} ago`;
+}
+
 /** Without the date if that is today's. */
 export function clockTime(time: number, now: number): string {
   const text = formatTimestamp(time);
@@ -48,4 +54,9 @@ export function clockTime(time: number, now: number): string {
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function listed<T>(items: readonly T[], describe: (item: T) => string[]): string[] {
+  const more = items.length > MOST_LISTED ? [`and ${items.length - MOST_LISTED} more, which -o json lists`] : [];
+  return [...items.slice(0, MOST_LISTED).flatMap(describe), ...more];
 }

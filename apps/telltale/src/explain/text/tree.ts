@@ -1,11 +1,11 @@
 // The object with its conditions, and below it the objects that its pass read.
-import { Namespace, isBeingDeleted, ownValue, parseTimestamp } from '@telltale/core';
+import { Namespace, SECOND, isBeingDeleted, ownValue, parseTimestamp } from '@telltale/core';
 import type { Condition, ObjectName, RawObject, Resource } from '@telltale/core';
 import { isProblem, polarityOf, readConditions, storedConditions } from '@telltale/core/host';
 import { printable, verdictOn } from '../../styled-text.js';
 import { statusOf, type Finding } from '../report.js';
 import type { Sighting } from '../source-reader.js';
-import { shortened, span, wrap, type Page } from './layout.js';
+import { span, wrap, type Page } from './layout.js';
 
 interface Branch {
   readonly kind: string;
@@ -15,6 +15,7 @@ interface Branch {
 }
 
 const MOST_CHILDREN = 8;
+const MOST_FINE = 2;
 
 export function stateOf({ stateField }: Resource, object: RawObject): string | undefined {
   const state = ownValue(statusOf(object), stateField);
@@ -28,8 +29,8 @@ export class Tree {
     private readonly finding: Finding,
     private readonly page: Page,
     private readonly now: number,
-    /** The messages that have been printed. None is printed twice. */
-    private readonly said: (message: string) => boolean,
+    /** What is left to print of a message, since none is printed twice. */
+    private readonly news: (message: string) => string,
   ) {}
 
   draw(): string[] {
@@ -39,7 +40,7 @@ export class Tree {
     this.grow(root);
     this.add('  ', '    ', this.titleOf(root, false));
     const rail = root.children.length > 0 ? '  │ ' : '    ';
-    for (const condition of this.ordered(resource, object)) this.drawCondition(rail, resource, condition);
+    this.drawConditions(rail, resource, object);
     this.drawChildren(root, '  ');
     return this.lines;
   }
@@ -108,6 +109,17 @@ export class Tree {
     return [stateOf(resource, object), isBeingDeleted(object) ? 'being deleted' : age].filter(Boolean).join(', ');
   }
 
+  /** Many that are fine share a line. */
+  private drawConditions(rail: string, resource: Resource, object: RawObject): void {
+    const conditions = this.ordered(resource, object);
+    const fine = conditions.filter((condition) => judge(resource, condition).look === 'green');
+    const folded = fine.length > MOST_FINE ? fine : [];
+    for (const condition of conditions) if (!folded.includes(condition)) this.drawCondition(rail, resource, condition);
+    if (folded.length === 0) return;
+    const text = printable(folded.map(({ type, status }) => `${type}=${status}`).join(', '));
+    this.add(`${rail}${this.page.style('green', '✓')} `, `${rail}  `, this.page.style('green', text));
+  }
+
   /** `Ready`, then the problems, then the rest as stored. */
   private ordered(resource: Resource, object: RawObject): Condition[] {
     const rank = ({ type, status }: Condition): number =>
@@ -126,16 +138,20 @@ export class Tree {
   private drawCondition(rail: string, resource: Resource, condition: Condition): void {
     const { style } = this.page;
     const { type, status, reason = '', message = '' } = condition;
-    const { mark, look } = verdictOn({ polarity: polarityOf(resource, type), status });
+    const { mark, look } = judge(resource, condition);
     const since = parseTimestamp(condition.lastTransitionTime) ?? Infinity;
-    const lasting = since < this.now ? style('dim', ` for ${span(this.now - since)}`) : '';
+    const lasting = since + SECOND <= this.now ? style('dim', ` for ${span(this.now - since)}`) : '';
     const gist = printable(`${type}=${status} ${reason}`.trim());
     this.add(`${rail}${style(look, mark)} `, `${rail}  `, style(look, gist) + lasting);
-    const text = look === 'green' ? '' : shortened(this.finding.mask(message));
-    if (text && !this.said(text)) this.add(`${rail}  `, `${rail}  `, text);
+    const text = look === 'green' ? '' : this.news(message);
+    if (text) this.add(`${rail}  `, `${rail}  `, text);
   }
 
   private add(lead: string, rail: string, text: string): void {
     this.lines.push(...wrap(lead, rail, text, this.page.width));
   }
+}
+
+function judge(resource: Resource, { type, status }: Condition): ReturnType<typeof verdictOn> {
+  return verdictOn({ polarity: polarityOf(resource, type), status });
 }
