@@ -1,0 +1,177 @@
+import { mkdirSync, symlinkSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { stringify } from 'yaml';
+import { scratchFolder } from '../binary.js';
+import { example, exampleText, explain, pick, without } from './helpers.js';
+
+const { folder, file } = scratchFolder();
+const yaml = exampleText('vms');
+const items = example('vms');
+const list = { apiVersion: 'v1', items, kind: 'List' };
+const json = JSON.stringify(list, undefined, 4);
+const { objects: expected } = await explain(yaml);
+
+const typedLists = [...new Set(items.map(({ kind }) => kind))].map((kind) => ({
+  apiVersion: pick(items, kind).apiVersion,
+  items: items.filter((item) => item.kind === kind).map(({ kind: _, apiVersion, ...rest }) => rest),
+  kind: `${kind}List`,
+}));
+const windows = (text: string) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
+const finalizers = items[0].metadata.finalizers;
+const sharing = items.map((item) =>
+  item.metadata.finalizers ? { ...item, metadata: { ...item.metadata, finalizers } } : item,
+);
+
+const FORMS: Record<string, string | Buffer> = {
+  JSON: json,
+  'JSON on one line': JSON.stringify(list),
+  'a JSON array': JSON.stringify(items, undefined, '\t'),
+  'JSON lines': items.map((item) => JSON.stringify(item)).join('\n'),
+  'typed lists in JSON, back to back': typedLists.map((typed) => JSON.stringify(typed)).join(''),
+  'typed lists in YAML': typedLists.map((typed) => stringify(typed)).join('---\n'),
+  'a List of Lists': stringify({ ...list, items: typedLists }),
+  'a YAML sequence': stringify(items),
+  'indented items': stringify(list),
+  'documents with end markers': items.map((item) => `%YAML 1.2\n--- # one\n${stringify(item)}...\n`).join(''),
+  'files joined with cat': items.map((item) => windows(stringify(item))).join(''),
+  'aliases between items': stringify({ ...list, items: sharing }),
+  KYAML: `---\n${json.replace(/"(\w+)":/g, '$1:').replace(/"\n/g, '",\n')}`,
+  'CR alone': yaml.replaceAll('\n', '\r'),
+  'UTF-16 LE': Buffer.from(windows(json), 'utf16le'),
+  'UTF-16 BE': Buffer.from(windows(yaml), 'utf16le').swap16(),
+  'between prompts': `[me@bastion ~]$ oc get all -o yaml\nWarning: v1 Endpoints: old\n${yaml}[me@bastion ~]$ \n`,
+  'JSON below a prompt': `PS C:\\Users\\me> kubectl get vm -o json\n${json}\nPS C:\\Users\\me>`,
+  'in a ticket': `Here is the dump:\n\n\`\`\`yaml\n${yaml}\`\`\`\nThanks for looking.\n`,
+  'indented as a whole': yaml.replace(/^/gm, '    '),
+};
+
+describe('forms', () => {
+  it.each(Object.keys(FORMS))('reads %s', async (form) => {
+    expect(await explain(FORMS[form]!)).toMatchObject({ objects: expected, problems: [] });
+  });
+
+  it('does not depend on where the chunks end', () =>
+    fc.assert(
+      fc.asyncProperty(
+        fc.constantFrom(...Object.values(FORMS)),
+        fc.integer({ min: 3, max: 700 }),
+        async (input, chunk) => {
+          expect((await explain(input, { chunk })).objects).toEqual(expected);
+        },
+      ),
+      { seed: 7, numRuns: 30 },
+    ));
+
+  it('knows objects without a UID by their children', async () => {
+    const tidied = items.map(({ metadata: { uid, resourceVersion, ...metadata }, ...rest }) => ({ ...rest, metadata }));
+    expect((await explain(tidied)).objects).toEqual(expected);
+  });
+
+  it('takes the newest version of an object, whichever comes first', async () => {
+    const web = pick(items, 'VirtualMachine', 'web');
+    const older = { ...web, metadata: { ...web.metadata, resourceVersion: '9' }, status: {} };
+    for (const input of [
+      [older, ...items],
+      [...items, older],
+    ])
+      expect((await explain(input)).objects).toEqual(expected);
+  });
+
+  it('reads folders, counts what it skips, and survives a loop of links', async () => {
+    const root = join(folder, 'must-gather');
+    mkdirSync(join(root, 'shop'), { recursive: true });
+    symlinkSync(root, join(root, 'shop/up'));
+    items.forEach((item, index) => file(`must-gather/shop/${index}.yaml`, stringify(item)));
+    file('must-gather/current.log', 'started');
+    file('must-gather/values.yaml', 'replicas: [');
+    file('must-gather/etcd.gz', gzipSync(yaml));
+    expect(await explain('', { paths: [root] })).toMatchObject({ objects: expected, problems: [], skippedFiles: 3 });
+  });
+});
+
+describe('the time', () => {
+  it('is the newest that lies in the past', async () => {
+    const pod = structuredClone(pick(items, 'Pod'));
+    Object.assign(pod.metadata, { deletionTimestamp: '2026-03-01T03:00:30Z', deletionGracePeriodSeconds: 30 });
+    expect((await explain(items)).now).toBe('2026-03-01T02:14:05Z');
+    expect((await explain([...without(items, 'Pod'), pod])).now).toBe('2026-03-01T03:00:00Z');
+  });
+});
+
+describe('a broken object', () => {
+  const lineOf = (text: string) => text.split('\n').findIndex((line) => line.includes('oops')) + 1;
+
+  it.each([
+    ['YAML', yaml.replace('    phase: Running', '    phase: oops: x')],
+    ['JSON', json.replace('"phase": "Running"', '"phase": "Running" oops')],
+  ])('in %s is reported with its line, and is not taken for absent', async (_, text) => {
+    const { problems, objects } = await explain(text);
+    expect(problems).toMatchObject([{ file: 'standard input', line: lineOf(text) }]);
+    expect(pick(objects, 'VirtualMachine', 'web')).toMatchObject({ health: 'Unknown', actions: [], drift: [] });
+    expect(pick(objects, 'VirtualMachine', 'reports')).toEqual(pick(expected, 'VirtualMachine', 'reports'));
+  });
+
+  it('that fails its schema is a cause of its own', async () => {
+    const { objects } = await explain([
+      ...items,
+      { ...pick(items, 'VirtualMachine', 'web'), spec: { running: 'yes' } },
+    ]);
+    const web = pick(objects, 'VirtualMachine', 'web');
+    expect(web).toMatchObject({ health: 'Failed', causes: [{ reason: 'InvalidObject' }], drift: [], actions: [] });
+    expect(objects).toHaveLength(3);
+  });
+
+  it('is suspected in a List that was cut off', async () => {
+    const { problems, objects } = await explain(
+      yaml
+        .split(/^(?=- apiVersion)/m)
+        .slice(0, 5)
+        .join(''),
+    );
+    expect(problems[0].message).toMatch(/cut off/);
+    expect(pick(objects, 'VirtualMachine', 'web').health).toBe('Unknown');
+  });
+
+  it('is never quoted', async () => {
+    const secret = 'apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  password: *hunter2\n';
+    const { problems, json } = await explain(`${yaml}---\n${secret}`);
+    expect(problems[0].message).toMatch(/alias/);
+    expect(json).not.toContain('hunter2');
+  });
+});
+
+describe('a named file is refused', () => {
+  const head = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n';
+  const bomb = Array.from({ length: 40 }, (_, at) => `l${at + 1}: &l${at + 1} [*l${at}, *l${at}]`).join('\n');
+
+  it.each([
+    ['empty', '', /is empty/],
+    ['a table', 'NAME   AGE\nweb    5m\n', /is a table.*-o yaml/],
+    ['a description', 'Name:         web\nNamespace:    shop\n', /kubectl describe/],
+    ['an archive', gzipSync(yaml), /unpack it/],
+    ['other YAML', 'providers: {}\n', /no Kubernetes object/],
+    ['without a supported kind', head, /no supported kind, only ConfigMap.*VirtualMachine \(vm\)/],
+    ['of another version', yaml.replaceAll('kubevirt.io/v1\n', 'kubevirt.io/v1alpha3\n'), /v1alpha3 instead of/],
+    ['JSON that was cut off', json.slice(0, 5000), /line \d+: .*cut off/],
+    ['an alias bomb', `${head}l0: &l0 x\n${bomb}`, /aliases expand/],
+    ['an alias to itself', `${head}data: &loop {again: *loop}`, /aliases expand/],
+    ['deep YAML', `${head}data: ${'['.repeat(100_000)}`, /line 4: .*nesting/],
+    ['deep JSON', '{"a":'.repeat(100_000), /nesting exceeds/],
+    ['one huge object', head + `# ${'x'.repeat(1000)}\n`.repeat(17_000), /larger than the limit of 16 MiB/],
+  ])('if it is %s', async (_, input, message) => {
+    await expect(explain(input)).rejects.toMatchObject({
+      name: 'ConfigurationError',
+      message: expect.stringMatching(message),
+    });
+  });
+
+  it('if it is missing, or too large to start on', async () => {
+    await expect(explain('', { paths: [join(folder, 'absent.yaml')] })).rejects.toThrow(/absent.yaml.*does not exist/);
+    const sparse = file('sparse.yaml', yaml);
+    truncateSync(sparse, 2 ** 30 + 1);
+    await expect(explain('', { paths: [sparse] })).rejects.toThrow(/sparse.yaml.*limit of 1024 MiB/);
+  });
+});
