@@ -40,7 +40,7 @@ async function setUp(names: string[], listener: RequestListener) {
   return { catalogs, clock, setClusterCatalog, start: () => catalogs.start(new AbortController().signal) };
 }
 
-test('start waits a minute at most, and the check names what is unread', async () => {
+test('start waits a minute at most, and leaves a silent catalog unread', async () => {
   const { catalogs, clock, start } = await setUp(
     ['good', 'silent'],
     ({ url }, response) => url === '/good' && response.end(KILN),
@@ -49,10 +49,7 @@ test('start waits a minute at most, and the check names what is unread', async (
   await eventually(() => catalogs.all()[0]?.content !== undefined);
   clock.advance(60_000);
   await started;
-  expect(catalogs.check()).toEqual([
-    { level: 'ok', message: 'Packages in the catalog good: 1' },
-    { level: 'problem', message: 'The catalog silent cannot be read: it is still being read' },
-  ]);
+  expect(catalogs.all().map(({ problem }) => problem)).toEqual([undefined, 'it is still being read']);
 });
 
 test('a failed read is retried long before the next poll', async () => {

@@ -1,6 +1,6 @@
 import { Clock, ConfigurationError, Log, MINUTE, NotAvailable, Requeue, SECOND, Watched } from '@telltale/core';
 import { backoffDelay, inject, injectable, isBeingDeleted, isTrue, messageOf, sleep } from '@telltale/core';
-import type { Finding, Service } from '@telltale/core';
+import type { Service } from '@telltale/core';
 import { Extension } from '../api/extension.js';
 import { ClusterCatalog } from '../api/kinds.js';
 import { Settings } from '../settings.js';
@@ -72,18 +72,6 @@ export class Catalogs implements Service {
   stop(): void {
     this.unsubscribe?.();
     for (const { polling } of this.followed.values()) polling.abort();
-  }
-
-  check(): Finding[] {
-    const findings = this.all().map(({ name, content, problem = 'unknown' }): Finding => {
-      if (!content) return { level: 'problem', message: `The catalog ${name} cannot be read: ${problem}` };
-      return {
-        level: content.size > 0 ? 'ok' : 'warning',
-        message: `Packages in the catalog ${name}: ${content.size}`,
-      };
-    });
-    if (findings.length > 0) return findings;
-    return [{ level: 'warning', message: 'There is no catalog: create a ClusterCatalog, or use the setting catalogs' }];
   }
 
   all(): Catalog[] {
