@@ -103,14 +103,12 @@ providers:
                   schema:
                     openAPIV3Schema:
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                       properties:
                         spec:
                           type: object
                           required:
                             - serviceAccountName
                             - source
-                          x-kubernetes-preserve-unknown-fields: true
                           properties:
                             serviceAccountName:
                               type: string
@@ -125,7 +123,6 @@ providers:
                               x-kubernetes-validations:
                                 - rule: self.sourceType == 'package' && has(self.__package__)
                                   message: the source type "package" needs the field "package"
-                              x-kubernetes-preserve-unknown-fields: true
                               properties:
                                 sourceType:
                                   type: string
@@ -137,7 +134,6 @@ providers:
                                   type: object
                                   required:
                                     - name
-                                  x-kubernetes-preserve-unknown-fields: true
                                   properties:
                                     name:
                                       type: string
@@ -171,7 +167,6 @@ providers:
                           type: object
                           required:
                             - paused
-                          x-kubernetes-preserve-unknown-fields: true
                           properties:
                             paused:
                               type: boolean
@@ -182,7 +177,6 @@ providers:
                               required:
                                 - name
                                 - version
-                              x-kubernetes-preserve-unknown-fields: true
                               properties:
                                 name:
                                   type: string
@@ -194,7 +188,6 @@ providers:
                               required:
                                 - name
                                 - version
-                              x-kubernetes-preserve-unknown-fields: true
                               properties:
                                 name:
                                   type: string
@@ -215,6 +208,7 @@ providers:
                                     type: string
                                     minLength: 1
                                     maxLength: 316
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]$
                                   status:
                                     type: string
                                     enum:

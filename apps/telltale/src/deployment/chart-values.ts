@@ -55,7 +55,10 @@ export function valuesSchemaOf(providers: readonly Provider[]): JsonObject {
   return z.toJSONSchema(values, {
     target: 'draft-7',
     io: 'input',
-    override: ({ jsonSchema }) => void delete jsonSchema.description,
+    // The reference pages have these. Here, each rewording would make the chart stale.
+    override({ jsonSchema }): void {
+      delete jsonSchema.description;
+    },
   });
 }
 
