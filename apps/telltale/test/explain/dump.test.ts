@@ -39,6 +39,8 @@ const FORMS: Record<string, string | Buffer> = {
   'files joined with cat': items.map((item) => windows(stringify(item))).join(''),
   'aliases between items': stringify({ ...list, items: sharing }),
   KYAML: `---\n${json.replace(/"(\w+)":/g, '$1:').replace(/"\n/g, '",\n')}`,
+  'times as Python writes them': yaml.replace(/"([\d-]+)T([\d:]+)Z"/g, '$1 $2+00:00'),
+  'statuses without quotes': yaml.replace(/"(True|False)"/g, '$1'),
   'CR alone': yaml.replaceAll('\n', '\r'),
   'UTF-16 LE': Buffer.from(windows(json), 'utf16le'),
   'UTF-16 BE': Buffer.from(windows(yaml), 'utf16le').swap16(),

@@ -63,8 +63,14 @@ describe('a kind that was not collected', () => {
   });
 
   it('is created only if the stored status says that there is none', async () => {
-    const { actions } = await only([crashing], NOW + MINUTE);
+    const { actions, causes } = await only([crashing], NOW + MINUTE);
+    expect(causes).toMatchObject([{ reason: 'CrashLoopBackOff' }]);
     expect(actions).toMatchObject([{ verb: 'create', kind: 'VirtualMachineInstance' }]);
+  });
+
+  it('causes nothing by being pretended to be created', async () => {
+    const { causes } = await only([{ ...web, status: { printableStatus: 'Stopped', conditions: noInstance } }]);
+    expect(causes).toMatchObject([{ reason: 'VMINotExists' }]);
   });
 
   it('leaves what was decided before it was read', async () => {

@@ -110,12 +110,14 @@ function foundCauses({ before, causes, errors, actions }: PassResult): Cause[] {
 }
 
 /** For a provider that blames nothing: the conditions that are a problem, else those that are undecided. */
-function causesInStatus({ resource }: Controller, { after }: PassResult): Cause[] {
-  const problems = problemsOf(resource, after);
-  const undecided = conditionsOf(after).filter(
+function causesInStatus({ resource }: Controller, { before, after, actions }: PassResult): Cause[] {
+  // A computed condition may be about an object that was only pretended to be created.
+  const object = actions.some(({ verb }) => verb === 'create') ? before : after;
+  const problems = problemsOf(resource, object);
+  const undecided = conditionsOf(object).filter(
     ({ type, status }) => status === 'Unknown' && polarityOf(resource, type) === 'positive',
   );
-  return (problems.length > 0 ? problems : undecided).map((condition) => causeIn(after, condition));
+  return (problems.length > 0 ? problems : undecided).map((condition) => causeIn(object, condition));
 }
 
 function causeIn(

@@ -40,7 +40,7 @@ export function causeInInstance(vmi: Vmi, { deeperKnown }: { deeperKnown: boolea
   return undefined;
 }
 
-/** What holds up a VM that has no VMI to ask. */
+/** What holds up a VM that has no VMI, or one without a complaint. */
 export function causeInVm(vm: Vm, startFailure: StartFailure | undefined): Cause | undefined {
   const restore = vm.status?.restoreInProgress;
   if (restore) return { object: vm, reason: 'RestoreInProgress', message: `The restore ${restore} has not finished` };

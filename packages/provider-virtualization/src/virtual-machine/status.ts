@@ -78,7 +78,7 @@ async function reportPrintableStatus(pass: VmPass, state: State): Promise<void> 
   pass.setStatus({ printableStatus });
 
   if (printableStatus === 'Stopped' && !plan.meantToRun) return;
-  const own = vmi ? causeInInstance(vmi, { deeperKnown: causes.length > 0 }) : causeInVm(vm, plan.startFailure);
+  const own = (vmi && causeInInstance(vmi, { deeperKnown: causes.length > 0 })) ?? causeInVm(vm, plan.startFailure);
   for (const { object, reason, message } of own ? [...causes, own] : causes) pass.blame(object, reason, message);
 }
 

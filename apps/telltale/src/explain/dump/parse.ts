@@ -1,4 +1,4 @@
-import { SECOND, isJsonObject, parseTimestamp } from '@telltale/core';
+import { SECOND, isJsonObject, parseTimestamp, type JsonObject } from '@telltale/core';
 import * as jsYaml from 'js-yaml';
 import { ALIAS_GROWTH, DEEPEST_NESTING, MIB, Unreadable } from './limits.js';
 import { lineInFile, type Piece } from './piece.js';
@@ -14,6 +14,8 @@ const PAST_EVENTS: ReadonlySet<string> = new Set([
   ...['startTime', 'completionTime', 'startedAt', 'finishedAt', 'updatedAt'],
   ...['startTimestamp', 'endTimestamp', 'phaseTransitionTimestamp'],
 ]);
+
+const LOOSE_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?) ?(?:Z|([+-]\d\d):?(\d\d))$/;
 
 export interface Parsed {
   value: unknown;
@@ -31,10 +33,10 @@ export class PieceParser {
   parse(piece: Piece): Parsed {
     if (piece.role === 'document') this.anchors.clear();
     if (piece.syntax === 'json') return measure(parseJson(piece), piece, piece.text.length);
-    if (piece.role === 'document') return measure(parseYaml(piece), piece, piece.text.length);
+    if (piece.role === 'document') return detached(measure(parseYaml(piece), piece, piece.text.length));
     const before = this.anchoredItemsFor(piece);
     const items = parseYaml(piece, before) as unknown[];
-    return measure(items.at(-1), piece, before.length + piece.text.length);
+    return detached(measure(items.at(-1), piece, before.length + piece.text.length));
   }
 
   private anchoredItemsFor({ text, line }: Piece): string {
@@ -69,6 +71,11 @@ function parseYaml(piece: Piece, before: string = ''): unknown {
   }
 }
 
+/** The parser's strings are slices, each of which would keep the whole text of its object in memory. */
+function detached(parsed: Parsed): Parsed {
+  return { ...parsed, value: JSON.parse(JSON.stringify(parsed.value ?? null)) };
+}
+
 /** Aliases share what they name, so only a walk shows what they amount to. It stops as soon as that is too much. */
 function measure(value: unknown, { line }: Piece, textLength: number): Parsed {
   const parsed = { value, size: 0, newest: -Infinity };
@@ -82,6 +89,7 @@ function measure(value: unknown, { line }: Piece, textLength: number): Parsed {
     if (!isJsonObject(node)) return;
     for (const key in node) {
       parsed.size += key.length;
+      respell(node, key);
       if (PAST_EVENTS.has(key)) parsed.newest = Math.max(parsed.newest, parseTimestamp(node[key]) ?? -Infinity);
       walk(node[key], depth + 1);
     }
@@ -92,4 +100,18 @@ function measure(value: unknown, { line }: Piece, textLength: number): Parsed {
   };
   walk(value, 0);
   return parsed;
+}
+
+/** Undoes what YAML tools make of the times and statuses that Kubernetes keeps as text. */
+function respell(node: JsonObject, key: string): void {
+  const value = node[key];
+  if (typeof value === 'string' && (PAST_EVENTS.has(key) || key.endsWith('Timestamp'))) {
+    const [, date, time = '', hours, minutes = ''] = LOOSE_TIME.exec(value) ?? [];
+    if (date) node[key] = `${date}T${time}${hours && `${hours}${minutes}` !== '+0000' ? `${hours}:${minutes}` : 'Z'}`;
+  } else if (key === 'conditions' && Array.isArray(value)) {
+    for (const condition of value) {
+      if (!isJsonObject(condition) || typeof condition.status !== 'boolean') continue;
+      condition.status = condition.status ? 'True' : 'False';
+    }
+  }
 }

@@ -1,5 +1,5 @@
 // One object, for someone woken at night: the cause first, then how it hangs together, then what happens next.
-import { formatDuration, keyOf, type Deadline, type Health } from '@telltale/core';
+import { formatDuration, isJsonObject, keyOf, type Deadline, type Health } from '@telltale/core';
 import type { Cause, Drift } from '@telltale/core/host';
 import { printable, type Look } from '../../styled-text.js';
 import type { Finding } from '../report.js';
@@ -104,10 +104,7 @@ export class FindingText {
   };
 
   private readonly difference = ({ path, stored, computed }: Drift): string[] => {
-    const show = (value: unknown): string =>
-      value === null
-        ? 'absent'
-        : shortened(this.finding.mask(typeof value === 'string' ? value : JSON.stringify(value)));
+    const show = (value: unknown): string => shortened(this.finding.mask(inWords(value)));
     return [`${printable(path)} is ${show(stored)}, and should be ${show(computed)}`];
   };
 
@@ -115,4 +112,13 @@ export class FindingText {
     const { object } = this.finding;
     return kind === object.kind && name === object.metadata.name ? '' : printable(` on ${kind} ${name}`);
   }
+}
+
+function inWords(value: unknown): string {
+  if (value === null || value === undefined) return 'absent';
+  if (typeof value === 'string') return value;
+  const isCondition = isJsonObject(value) && typeof value.status === 'string';
+  return isCondition
+    ? [value.status, value.reason].filter((part) => typeof part === 'string').join(' ')
+    : JSON.stringify(value);
 }
