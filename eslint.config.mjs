@@ -42,6 +42,11 @@ export default defineConfig(
     rules: { 'telltale/one-way-imports': 'error' },
   },
   {
+    // Its files are written out as they are, so they hold no directives for this linter.
+    files: ['apps/telltale/scaffold/test/*.ts'],
+    rules: { '@typescript-eslint/no-empty-object-type': 'off' },
+  },
+  {
     files: tests,
     rules: { '@typescript-eslint/no-explicit-any': 'off', '@typescript-eslint/no-non-null-assertion': 'off' },
   },

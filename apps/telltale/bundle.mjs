@@ -6,5 +6,6 @@ import { BUNDLE_OPTIONS } from './bundle-options.mjs';
 
 const outdir = join(import.meta.dirname, 'dist');
 
-rmSync(outdir, { recursive: true, force: true });
+// dist/scaffold stays, since it takes a full build to make.
+rmSync(join(outdir, 'chunks'), { recursive: true, force: true });
 await build({ ...BUNDLE_OPTIONS, entryPoints: { telltale: 'src/main.ts' }, outdir });

@@ -1,5 +1,6 @@
 import { ConfigurationError, messageOf } from '@telltale/core';
 import { Command, CommanderError, Option } from 'commander';
+import type { CreateProviderOptions } from './commands/create-provider.js';
 import type { DemoOptions } from './commands/demo.js';
 import type { ExplainOptions } from './commands/explain.js';
 import type { ProvidersOptions } from './commands/providers.js';
@@ -44,6 +45,14 @@ function defineCommands(program: Command, finish: (code: number) => void): void 
       finish(await (await import('./commands/manifests.js')).manifests(options));
     },
   );
+  program
+    .command('create-provider')
+    .description('Write a working provider package with tests')
+    .argument('<dir>', 'a new or empty folder')
+    .option('--name <name>', "the provider's name; by default it follows from the folder's")
+    .action(async (directory: string, options: CreateProviderOptions) => {
+      finish((await import('./commands/create-provider.js')).createProvider(directory, options));
+    });
 }
 
 /** Resolves to the exit code: 0 done, 1 failed while running, 2 bad usage, configuration or input. */
