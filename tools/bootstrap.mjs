@@ -28,7 +28,7 @@ export function fail(message, code = 1) {
  * @param {{ failure: string, quiet: boolean }} options
  * @returns {Promise<void>}
  */
-function run(command, args, { failure, quiet }) {
+export function run(command, args, { failure, quiet }) {
   const child = spawn(command, args, {
     cwd: root,
     env: { ...process.env, TURBO_TELEMETRY_DISABLED: '1' },
