@@ -13,6 +13,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { AzureStandIn } from '../../../../packages/provider-machine-pool/src/demo/azure-stand-in.js';
 import { createPool } from '../../../../packages/provider-machine-pool/src/demo/objects.js';
 import { compose } from '../../src/composition-root.js';
+import { install } from '../deployment/installation.js';
 
 const FAR = 'fence-agents-remediation.medik8s.io';
 let plane: ControlPlane;
@@ -26,11 +27,15 @@ afterAll(async () => {
 });
 
 /** The findings whose message matches `about`, as `level: message`. */
-async function findings(declared: Provider, about: RegExp, { settings = {}, namespace = '', bind }: any = {}) {
+async function findings(
+  declared: Provider,
+  about: RegExp,
+  { settings = {}, namespace = '', bind, kubeconfig }: any = {},
+) {
   const providers = compose([configureProvider(declared, settings)]);
   bind?.(providers[0].container);
   const report = await preflight({
-    access: loadClusterAccess({ kubeconfig: plane.controllerKubeconfig }),
+    access: loadClusterAccess({ kubeconfig: kubeconfig ?? plane.controllerKubeconfig }),
     providers,
     namespaces: namespace ? [namespace] : [],
     selector: undefined,
@@ -110,6 +115,16 @@ describe('webhooks', () => {
     expect(await withWebhook({})).toMatch(/^problem: .*has no ready endpoint/);
     await plane.client.patch(slice, { endpoints: [endpoint] });
     expect(await withWebhook({})).toMatch(/^ok/);
+  });
+});
+
+describe('a read that a setting limits', () => {
+  it("is asked for in the setting's namespaces, and else in the ServiceAccount's own", async () => {
+    const kubeconfig = await install(plane, 'fencing', { 'fence-agents': {} });
+    expect(await findings(fenceAgents, /rights|May not/, { kubeconfig })).toEqual([expect.stringMatching(/^ok/)]);
+    expect(
+      await findings(fenceAgents, /rights|May not/, { kubeconfig, settings: { secretNamespaces: ['other'] } }),
+    ).toEqual([expect.stringMatching(/^problem: May not get secrets in the namespace other/)]);
   });
 });
 

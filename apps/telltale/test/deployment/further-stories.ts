@@ -46,6 +46,7 @@ const vmWithStorage: Story = {
       refTo(stage, KUBEVIRT, kind, 'stored'),
     );
     const disk = refTo(stage, 'cdi.kubevirt.io/v1beta1', 'DataVolume', 'disk');
+    await allowAdoptingDisks(stage);
     const dataVolumeTemplates = [{ metadata: { name: 'disk' }, spec: { source: { blank: {} } } }];
     await cluster.create({ ...vm, spec: { runStrategy: 'Always', dataVolumeTemplates, template: { spec: guest } } });
     await cluster.patchStatus(await exists(stage, disk), { phase: 'Succeeded' });
@@ -54,7 +55,6 @@ const vmWithStorage: Story = {
     const phaseTransitionTimestamps = [{ phase: 'Running' }];
     await cluster.patch(first, { status: { phase: 'Succeeded', phaseTransitionTimestamps } });
     await holds(stage, vmi, 'is a new one', ({ metadata }) => metadata.uid !== first.metadata.uid);
-    await allowAdoptingDisks(stage);
     await cluster.patch(disk, { metadata: { ownerReferences: null } });
     await holds(stage, disk, 'is adopted', ({ metadata }) => metadata.ownerReferences?.length);
     await cluster.delete(vm);

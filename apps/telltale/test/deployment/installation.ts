@@ -1,4 +1,4 @@
-import type { ControlPlane } from '@telltale/testing';
+import { eventually, type ControlPlane } from '@telltale/testing';
 import { DEFAULT_IMAGE, DEFAULT_NAMESPACE } from '../../src/deployment/identity.js';
 import { installationOf } from '../../src/deployment/installation.js';
 import type { ManifestsOptions } from '../../src/deployment/options.js';
@@ -19,9 +19,29 @@ export async function manifestsFor(providers: object, options: Partial<Manifests
 
 /** Installs into a namespace of its own, and returns a kubeconfig for the ServiceAccount. */
 export async function install(plane: ControlPlane, installNamespace: string, providers: object): Promise<string> {
-  for (const object of await manifestsFor(providers, { installNamespace })) {
+  const objects = await manifestsFor(providers, { installNamespace });
+  for (const object of objects) {
     if (await plane.client.get(object)) await plane.client.patch(object, object);
     else await plane.client.create(object);
+  }
+  // The authorizer learns of each binding a moment later.
+  const user = `system:serviceaccount:${installNamespace}:telltale`;
+  for (const { metadata, rules } of objects.filter((object) => object.rules && object.metadata.name.includes(':'))) {
+    const { apiGroups, resources, verbs } = rules.at(-1);
+    const [resource, subresource] = resources[0].split('/');
+    const resourceAttributes = {
+      namespace: metadata.namespace,
+      group: apiGroups[0],
+      resource,
+      subresource,
+      verb: verbs.at(-1),
+    };
+    const review = {
+      apiVersion: 'authorization.k8s.io/v1',
+      kind: 'SubjectAccessReview',
+      spec: { user, resourceAttributes },
+    };
+    await eventually(async () => (await plane.client.create<any>(review)).status.allowed);
   }
   return plane.kubeconfigFor(await plane.serviceAccountToken(installNamespace, 'telltale'));
 }

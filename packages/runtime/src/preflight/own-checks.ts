@@ -1,7 +1,7 @@
 // Starts a provider as `run` would, up to its first pass, and runs the checks that it declares instead.
 import { MINUTE, Outside, Redactor, compareText, keyOf, messageOf, sleep } from '@telltale/core';
 import type { Controller, Finding, JsonObject, Log, Pass, RawObject, Requeue, Resource, Service } from '@telltale/core';
-import { PassRunner, Reader, bindRecordingPorts, resolve } from '@telltale/core/host';
+import { PassRunner, Reader, bindRecordingPorts, resolve, type PassResult } from '@telltale/core/host';
 import { Cache } from '../cache/cache.js';
 import { Subscriptions } from '../controller/subscriptions.js';
 import type { ComposedProvider } from '../hosting/hosted-provider.js';
@@ -78,20 +78,29 @@ async function checkObjects(
   const { kind } = controller.resource;
   if (objects.length === 0) return [{ level: 'ok', message: `There is no ${kind} to check yet` }];
 
-  const findings: Finding[] = [];
-  for (const object of objects) {
+  const checkOne = async (object: RawObject): Promise<Finding[]> => {
     let secrets = new Redactor();
-    const report = ({ level, message }: Finding): void =>
-      void findings.push({ level, message: `${kind} ${keyOf(object.metadata)}: ${secrets.redact(message)}` });
+    let verdict: Finding | undefined;
     const sync = async (pass: Pass<Resource>, services: JsonObject): Promise<void> => {
       ({ secrets } = pass);
-      const finding = await controller.check?.(pass as never, services);
-      if (finding) report(finding);
+      verdict = await controller.check?.(pass as never, services);
     };
     const runner = new PassRunner({ ...controller, sync }, configuration, { ports, services: container }, new Map());
-    const { errors, unchecked } = await runner.run(object, signal);
-    for (const { kind, message } of errors) report({ level: kind === 'waiting' ? 'warning' : 'problem', message });
-    for (const { what, why } of unchecked) report({ level: 'warning', message: `Could not check ${what}: ${why}` });
-  }
-  return findings;
+    const mishaps = findingsOf(await runner.run(object, signal));
+    return [...(verdict ? [verdict] : []), ...mishaps].map(({ level, message }) => ({
+      level,
+      message: `${kind} ${keyOf(object.metadata)}: ${secrets.redact(message)}`,
+    }));
+  };
+  const findings: Finding[][] = [];
+  // Several at a time, since each may wait long for an outside service that is down.
+  while (objects.length > 0) findings.push(...(await Promise.all(objects.splice(0, controller.workers).map(checkOne))));
+  return findings.flat();
+}
+
+function findingsOf({ errors, unchecked }: PassResult): Finding[] {
+  return [
+    ...errors.map(({ kind, message }): Finding => ({ level: kind === 'waiting' ? 'warning' : 'problem', message })),
+    ...unchecked.map(({ what, why }): Finding => ({ level: 'warning', message: `Could not check ${what}: ${why}` })),
+  ];
 }

@@ -26,11 +26,15 @@ export interface PreflightReport {
 /** Says whether these providers would work here, and changes nothing. Rejects if the API server cannot be asked. */
 export async function preflight({ access, providers, ...limits }: PreflightOptions): Promise<PreflightReport> {
   const transport = new Transport(access, systemClock);
-  const site: Site = { ...limits, api: new ApiClient(transport), signal: new AbortController().signal };
+  const [api, { signal }] = [new ApiClient(transport), new AbortController()];
   try {
-    await site.api.call('reaching the API server', { method: 'GET', path: '/api', signal: site.signal });
+    await api.call('reaching the API server', { method: 'GET', path: '/api', signal });
+    const user = await whoAmI({ api, signal });
+    // A service account lives where it was installed, whatever its kubeconfig says.
+    const [, installNamespace = limits.installNamespace] = /^system:serviceaccount:([^:]+):/.exec(user ?? '') ?? [];
+    const site: Site = { ...limits, api, signal, installNamespace };
     const findings = await Promise.all(providers.map((provider) => checkProvider(provider, site)));
-    return { user: await whoAmI(site), findings };
+    return { user, findings };
   } finally {
     transport.close();
   }
@@ -57,5 +61,6 @@ async function checkProvider(provider: ComposedProvider, site: Site): Promise<Fi
 /** Where `run` needs the right that was refused, `checkAccess` has said so. */
 function unchecked(what: string, error: unknown): Finding[] {
   const isForbidden = error instanceof SyncError && error.code === 403;
-  return [{ level: isForbidden ? 'warning' : 'problem', message: `${what} were not checked: ${messageOf(error)}` }];
+  const why = isForbidden ? 'this user may not read all that it takes' : messageOf(error);
+  return [{ level: isForbidden ? 'warning' : 'problem', message: `${what} were not checked: ${why}` }];
 }
