@@ -7,6 +7,7 @@ import { PATIENCE_SECONDS, POLL, patientCluster, patiently } from './patience.js
 
 /** The objects of this many stories stay, to sit through later faults and to be compared at the end. */
 const KEPT = 4;
+const BETWEEN_STORIES = 2000;
 
 interface Played {
   readonly namespace: string;
@@ -43,6 +44,7 @@ export class Workload {
   async run(stop: AbortSignal): Promise<void> {
     while (!stop.aborted) {
       for (const story of this.stories) {
+        await sleep(BETWEEN_STORIES);
         const played = { namespace: `${this.provider.name}-${++this.played}`, created: [] };
         try {
           await this.play(story, played);

@@ -170,6 +170,44 @@ describe('the Lease', () => {
     expect((await client.get(leaseRef()))!.metadata.labels).toEqual({ team: 'a' });
   });
 
+  it('is kept by a renewal that is answered only after the next one has failed', async () => {
+    const { replica } = await election();
+    const relay = await startRelay(plane);
+    const leader = await replica(showSize, {}, { kubeconfig: relay.kubeconfig });
+    const [second, delivered] = [gate(), gate()];
+    let requests = 0;
+    relay.intercept = ({ url }, response) => {
+      if (!url!.includes('/leases')) return false;
+      if (requests++ > 0) return (second.open(), response.writeHead(503).end());
+      for (const method of ['write', 'end']) {
+        const send = response[method].bind(response);
+        response[method] = (...args) => void second.opened.then(() => send(...args));
+      }
+      response.on('finish', delivered.open);
+      return leader.clock.advance(2 * SECOND);
+    };
+    leader.clock.advance(2 * SECOND);
+    await delivered.opened;
+    await consistently(async () => (await leader.leads()) === 1, 0.5);
+    leader.clock.advance(8 * SECOND - 1);
+    expect(await leader.leads()).toBe(1);
+  });
+
+  it('is kept when its connection goes silent', async () => {
+    const { replica, lease } = await election();
+    const proxy = await startFaultProxy(plane.port);
+    onTestFinished(() => proxy.stop());
+    const leader = await replica(showSize, {}, { kubeconfig: plane.kubeconfigFor('controller', { port: proxy.port }) });
+    const { renewTime } = await lease();
+    proxy.blackhole();
+    leader.clock.advance(2 * SECOND);
+    // The attempt must have begun before the time for the next one passes.
+    await new Promise(setImmediate);
+    leader.clock.advance(2 * SECOND);
+    await eventually(async () => (await lease()).renewTime !== renewTime);
+    expect(await leader.leads()).toBe(1);
+  });
+
   it('is lost 10 s after the last successful renewal began, however late its answer came', async () => {
     const { replica } = await election();
     const relay = await startRelay(plane);

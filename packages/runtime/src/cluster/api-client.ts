@@ -1,9 +1,10 @@
 import { Interruption, SECOND, SyncError, isJsonObject, keyOf } from '@telltale/core';
 import type { DeleteOptions, JsonObject, KubeObject, ObjectName, RawObject } from '@telltale/core';
 import { errorOfAnswer, errorOfNetwork, hasReason, type ApiKind } from '@telltale/core/host';
+import type { Lane } from './connections.js';
 import type { ApiRequest, Transport } from './transport.js';
 
-export type CallOptions = Pick<ApiRequest, 'signal' | 'timeout' | 'beforeSend'>;
+export type CallOptions = Pick<ApiRequest, 'signal' | 'timeout' | 'lane' | 'beforeSend'>;
 
 export interface Selection {
   namespace?: string | undefined;
@@ -34,6 +35,11 @@ const WATCH_GRACE = 3 * SECOND;
 /** The Kubernetes API on plain JSON, without `managedFields`. Failures are sync errors or conflicts. */
 export class ApiClient {
   constructor(private readonly transport: Transport) {}
+
+  /** Makes the next request in `lane` open a new connection. */
+  dropIdle(lane: Lane): void {
+    this.transport.dropIdle(lane);
+  }
 
   /** Any other request. `attempt` starts the message of an error, as in "evicting Pod a/b". */
   async call(attempt: string, request: ApiRequest): Promise<unknown> {

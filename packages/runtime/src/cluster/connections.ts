@@ -3,8 +3,11 @@ import { Agent as TlsAgent } from 'node:https';
 import { MINUTE } from '@telltale/core';
 import type { Credentials } from './credentials.js';
 
-/** Watches have sockets of their own, so that dropping the others after a timeout does not end them. */
-export type Lane = 'requests' | 'watches';
+/**
+ * Watches have sockets of their own, so that dropping the others after a timeout does not end them. So have Leases,
+ * so that a burst of passes does not leave a renewal waiting for a handshake.
+ */
+export type Lane = 'requests' | 'watches' | 'leases';
 
 /** Keep-alive sockets to one server. Their number is not limited, so no request ever queues behind another. */
 export class Connections {
@@ -28,14 +31,21 @@ export class Connections {
   }
 
   /** When one socket has gone silent, the idle ones beside it probably have too. */
-  dropIdle(): void {
-    for (const agent of this.agents.values()) {
+  dropIdle(only?: Lane): void {
+    for (const [lane, agent] of this.agents) {
+      if (lane !== (only ?? lane)) continue;
       for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
     }
   }
 
-  dropAll(): void {
-    for (const agent of [...this.agents.values(), ...this.retired]) agent.destroy();
+  /** The server may only be slow, so a renewal under way is spared: it has a deadline and a second try of its own. */
+  dropAfterSilence(): void {
+    this.dropIdle('leases');
+    this.dropAll(this.agents.get('leases'));
+  }
+
+  dropAll(spared?: PlainAgent): void {
+    for (const agent of [...this.agents.values(), ...this.retired]) if (agent !== spared) agent.destroy();
     this.retired.clear();
     this.credentials?.proxyAgent?.destroy();
   }

@@ -5,7 +5,7 @@ import { TLSSocket } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 import { SECOND, type Clock } from '@telltale/core';
 import type { ApiAnswer } from '@telltale/core/host';
-import { Connections } from './connections.js';
+import { Connections, type Lane } from './connections.js';
 import { CredentialSource, type Credentials } from './credentials.js';
 import type { ClusterAccess } from './kubeconfig.js';
 
@@ -17,6 +17,7 @@ export interface ApiRequest {
   signal: AbortSignal;
   /** Milliseconds for the whole exchange, body included. */
   timeout?: number | undefined;
+  lane?: Lane;
   /** Called at the last moment before the request leaves. If it throws, nothing is sent. */
   beforeSend?: (() => void) | undefined;
   /** Makes it a watch: a successful body is handed over line by line. If it throws, the request ends with that. */
@@ -56,6 +57,10 @@ export class Transport {
     return this.exchange(request, this.credentials.get());
   }
 
+  dropIdle(lane: Lane): void {
+    this.connections.dropIdle(lane);
+  }
+
   close(): void {
     this.connections.dropAll();
   }
@@ -73,7 +78,7 @@ export class Transport {
     const cancelTimer = this.clock.setTimer(timeout, () => {
       fail(Object.assign(new Error(`no answer within ${timeout} ms`), { code: 'ETIMEDOUT' }));
       // A watch that outlives its time limit proves that the path is dead. A slow request only suggests it.
-      if (onLine) this.connections.dropAll();
+      if (onLine) this.connections.dropAfterSilence();
       else this.connections.dropIdle();
     });
     signal.addEventListener('abort', onAbort);
@@ -103,7 +108,7 @@ export class Transport {
     }
   }
 
-  private open({ method, path, body, onLine, beforeSend }: ApiRequest, credentials: Credentials): ClientRequest {
+  private open({ method, path, body, lane, onLine, beforeSend }: ApiRequest, credentials: Credentials): ClientRequest {
     const headers = { ...credentials.headers, accept: 'application/json', 'user-agent': 'telltale' };
     const payload = body === undefined ? undefined : JSON.stringify(body);
     if (payload !== undefined) {
@@ -112,7 +117,7 @@ export class Transport {
         'content-length': Buffer.byteLength(payload),
       });
     }
-    const agent = this.connections.agentFor(onLine ? 'watches' : 'requests', credentials);
+    const agent = this.connections.agentFor(lane ?? (onLine ? 'watches' : 'requests'), credentials);
     const options = {
       ...this.server,
       ...(credentials.proxyAgent && credentials.tls),

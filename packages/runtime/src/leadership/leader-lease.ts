@@ -2,13 +2,14 @@ import { Lease, SECOND, formatDuration, keyOf, messageOf, sleep } from '@telltal
 import type { Clock, JsonObject, Log, ObjectName, RawObject } from '@telltale/core';
 import { Aborted, Conflict, hasReason, type CancelTimer } from '@telltale/core/host';
 import { objectPath, type ApiClient, type CallOptions } from '../cluster/api-client.js';
+import { systemClock } from '../ports/system-clock.js';
 import { LEASE_DURATION, claimed, released, specOf } from './lease-record.js';
 
 /** The five seconds that it is shorter than the Lease are for requests under way, and for clocks that run apart. */
 const RENEW_WITHIN = 10 * SECOND;
 const TRY_EVERY = 2 * SECOND;
 /** Short enough that a renewal on a silent connection leaves time for one on a new connection. */
-const REQUEST_TIMEOUT = 4 * SECOND;
+const PATIENCE = 4 * SECOND;
 
 export interface LeaseParts {
   readonly name: ObjectName;
@@ -93,14 +94,21 @@ export class LeaderLease {
     const { clock } = this.parts;
     while (!this.ending.signal.aborted) {
       const began = clock.monotonic();
-      try {
-        await (this.state === 'leading' ? this.renew() : this.contend(onWon));
-        this.unready = this.problem = undefined;
-      } catch (error) {
-        this.report(error);
-      }
+      if (this.state === 'leading') await this.whilePatient(this.reported(this.renew()));
+      else await this.reported(this.contend(onWon));
       await sleep(clock, Math.max(0, began + TRY_EVERY - clock.monotonic()), this.ending.signal);
     }
+  }
+
+  /** A slow server and a silent connection look alike, so a late renewal goes on beside the next, and either will do. */
+  private async whilePatient(renewal: Promise<void>): Promise<void> {
+    const answered = new AbortController();
+    const isLate = await Promise.race([
+      renewal.then(() => false),
+      sleep(systemClock, PATIENCE, answered.signal).then(() => true),
+    ]);
+    answered.abort();
+    if (isLate) this.parts.api.dropIdle('leases');
   }
 
   private async contend(onWon: () => void): Promise<void> {
@@ -159,7 +167,7 @@ export class LeaderLease {
     this.written = await (stored
       ? this.replace(lease, beforeSend)
       : api.create(Lease, lease, this.callOptions(beforeSend)));
-    if (this.state === 'over') return;
+    if (this.state === 'over' || began < this.renewedAt) return;
     this.renewedAt = began;
     this.cancelWatchdog?.();
     this.cancelWatchdog = clock.setTimer(Math.max(0, began + RENEW_WITHIN - clock.monotonic()), () => {
@@ -182,12 +190,22 @@ export class LeaderLease {
   }
 
   private callOptions(beforeSend?: () => void): CallOptions {
-    return { signal: this.parts.signal, timeout: REQUEST_TIMEOUT, beforeSend };
+    const timeout = this.state === 'leading' ? RENEW_WITHIN : PATIENCE;
+    return { signal: this.parts.signal, lane: 'leases', timeout, beforeSend };
+  }
+
+  private async reported(attempt: Promise<void>): Promise<void> {
+    try {
+      await attempt;
+      this.unready = this.problem = undefined;
+    } catch (error) {
+      this.report(error);
+    }
   }
 
   private report(error: unknown): void {
     if (this.state === 'over') return;
-    // Another standby was quicker, which is no problem.
+    // Another standby, or our own late renewal, was quicker, which is no problem.
     if (error instanceof Conflict || hasReason(error, 'AlreadyExists')) {
       this.unready = undefined;
       return;
