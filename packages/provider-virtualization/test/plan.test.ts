@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { FINALIZER } from '../src/kinds/instance.js';
 import { healthOfVm } from '../src/virtual-machine/health.js';
 import { planFor } from '../src/virtual-machine/plan.js';
 import { startDelay, startFailureOf } from '../src/virtual-machine/start-failure.js';
@@ -83,6 +84,16 @@ describe('requests', () => {
     ['Start outlasts a VMI that is being deleted', [START], vmi('Running', {}, DELETING), [START]],
   ])('%s', (_, requests, instance, expected) => {
     expect(openRequests(requests, instance)).toEqual(expected);
+  });
+
+  it.each([
+    ['Manual', 'Failed', [FINALIZER], []],
+    ['RerunOnFailure', 'Succeeded', [FINALIZER], []],
+    ['RerunOnFailure', 'Failed', [FINALIZER], [START]],
+    ['Halted', 'Succeeded', [FINALIZER], [START]],
+    ['Manual', 'Failed', [], [START]],
+  ])('under %s, a Start beside a %s VMI with the finalizers %j leaves %j', (strategy, phase, finalizers, expected) => {
+    expect(plan(asked(strategy, [START]), ended(phase, { finalizers })).requests).toEqual(expected);
   });
 
   it('count only at the head of the queue', () => {

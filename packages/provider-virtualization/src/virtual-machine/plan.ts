@@ -1,6 +1,6 @@
 // From facts to what a pass will do and store. Nothing here reads or writes.
 import { isBeingDeleted } from '@telltale/core';
-import { isFinal, type Vmi } from '../kinds/instance.js';
+import { FINALIZER, isFinal, type Vmi } from '../kinds/instance.js';
 import type { StartFailure, StateChangeRequest, Vm } from '../kinds/virtual-machine.js';
 import { startFailureOf, type StartBackoff } from './start-failure.js';
 import type { Disks } from './storage.js';
@@ -31,7 +31,8 @@ export interface Plan {
 export function planFor({ vm, vmi, disks, now }: Facts, backoff: StartBackoff): Plan {
   const strategy = strategyOf(vm);
   const unsupported = unsupportedFields(vm, disks);
-  const requests = openRequests(vm.status?.stateChangeRequests ?? [], vmi);
+  const open = openRequests(vm.status?.stateChangeRequests ?? [], vmi);
+  const requests = open[0]?.action === 'Start' && endedUnseen(strategy, vmi) ? openRequests(open.slice(1), vmi) : open;
   const startFailure = startFailureOf(vm, vmi, now, backoff);
   const wanted = actionOfStrategy(vm, vmi, requests[0]);
 
@@ -58,6 +59,15 @@ export function planFor({ vm, vmi, disks, now }: Facts, backoff: StartBackoff): 
 function staysStopped(strategy: Strategy | undefined, requests: readonly StateChangeRequest[]): boolean {
   if (strategy === 'Halted') return true;
   return strategy !== 'Always' && requests[0]?.action === 'Stop' && !requests.some(({ action }) => action === 'Start');
+}
+
+/**
+ * Whether a queued Start made this VMI, which ended before the request was removed, as during a crash. Its outcome is
+ * not stored yet, and virt-api would have put a Stop first. A failure under RerunOnFailure needs the Start anyway.
+ */
+function endedUnseen(strategy: Strategy | undefined, vmi: Vmi | undefined): boolean {
+  if (!vmi || !isFinal(vmi) || isBeingDeleted(vmi) || !vmi.metadata.finalizers?.includes(FINALIZER)) return false;
+  return strategy === 'Manual' || (strategy === 'RerunOnFailure' && !hasJustFailed(vmi));
 }
 
 function hasJustFailed(vmi: Vmi | undefined): boolean {
