@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import { Agent } from 'node:https';
 import type { Provider } from '@telltale/core';
 import { rightsOf } from '@telltale/runtime';
 import type { ControlPlane } from '../control-plane/control-plane.js';
@@ -9,7 +8,7 @@ import { eventually } from '../wait.js';
 export interface Account {
   readonly port: number;
   readonly token: string;
-  readonly agent: Agent;
+  readonly ca: Buffer;
 }
 
 interface Kubeconfig {
@@ -53,6 +52,6 @@ export async function openAccount(plane: ControlPlane, provider: Provider): Prom
   return {
     port: plane.port,
     token: await plane.serviceAccountToken(name, name),
-    agent: new Agent({ ca, keepAlive: true }),
+    ca,
   };
 }

@@ -8,7 +8,7 @@ import pLimit from 'p-limit';
 import { startControlPlane, type ControlPlane } from '../control-plane/control-plane.js';
 import { openAccount } from './account.js';
 import { examine, replayPrefix } from './examination.js';
-import { ConformanceError, type ConformanceReport, type DisturbanceType } from './report.js';
+import { ConformanceError, reportOf, type ConformanceReport, type DisturbanceType } from './report.js';
 import type { Disturbance } from './saboteur.js';
 
 export { ConformanceError } from './report.js';
@@ -73,10 +73,9 @@ async function checkOn(
     if (failures.length > 0) throw new ConformanceError(provider.name, failures);
     const stories = results.map(({ report }) => report);
     if (only && stories[0]?.unreached.length) throw new Error(`Cannot replay ${wanted}: no run came to that point`);
-    return { stories, crashPoints: stories.reduce((sum, { runs }) => sum + runs.crash, 0) };
+    return reportOf(provider.name, stories);
   } finally {
     inTurn.clearQueue();
-    bench.account.agent.destroy();
   }
 }
 

@@ -74,7 +74,7 @@ export class ProviderProcess {
     this.wakeAll();
     const watched = resolve(this.container, Watched);
     await eventually(() => {
-      const passes = this.running.passes.filter(({ result }) => result.now >= began);
+      const passes = this.running.passes.filter(({ result }) => result.now >= began && result.outcome !== 'conflict');
       for (const [name, { resource }] of Object.entries(this.bench.provider.controllers)) {
         const done = passes
           .filter(({ controller }) => controller === name)

@@ -1,8 +1,9 @@
 // Stands between one process of a provider and the real API server. It only delays and loses what the server says.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { request } from 'node:https';
+import { connect, constants, type ClientHttp2Session, type IncomingHttpHeaders } from 'node:http2';
 import { createInterface } from 'node:readline';
+import { finished, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HOUR, type JsonObject, type RawObject } from '@telltale/core';
@@ -39,12 +40,17 @@ export class Relay {
   private readonly server = createServer({ keepAliveTimeout: HOUR }, (incoming, response) => {
     this.forward(incoming, response).catch(() => response.destroy());
   });
+  /** HTTP/2, since a TLS handshake for each watch of each run would cost more than all else. */
+  private readonly upstream: ClientHttp2Session;
   private readonly watchesWithGaps = new Set<ServerResponse>();
 
   constructor(
     private readonly account: Account,
     private readonly hooks: RelayHooks,
-  ) {}
+  ) {
+    // Each request reports the error too.
+    this.upstream = connect(`https://127.0.0.1:${account.port}`, { ca: account.ca }).on('error', () => undefined);
+  }
 
   /** Resolves to its URL. */
   async listen(): Promise<string> {
@@ -61,6 +67,7 @@ export class Relay {
   /** What is already on its way to the server still arrives. */
   close(): void {
     this.server.close().closeAllConnections();
+    this.upstream.close();
   }
 
   private async forward(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -72,26 +79,38 @@ export class Relay {
     const call: ApiCall = { verb: VERBS[method] ?? 'get', resource: plural + subresource, name, body };
     this.hooks.sending(call);
 
-    const { port, agent, token } = this.account;
-    const headers = { ...incoming.headers, host: '127.0.0.1', authorization: `Bearer ${token}` };
-    const outgoing = request({ host: '127.0.0.1', port, agent, method, path, headers });
-    outgoing.on('error', () => response.destroy());
-    const [answer] = (await once(outgoing.end(payload), 'response')) as [IncomingMessage];
-    const code = answer.statusCode ?? 0;
-    if (code === 200 && searchParams.has('watch')) {
-      if (response.destroyed) outgoing.destroy();
-      response.on('close', () => outgoing.destroy());
+    const answer = this.upstream.request(
+      {
+        ':method': method,
+        ':path': path,
+        authorization: `Bearer ${this.account.token}`,
+        'content-type': incoming.headers['content-type'],
+        'user-agent': incoming.headers['user-agent'],
+      },
+      { endStream: false },
+    );
+    answer.on('error', () => response.destroy()).end(payload);
+    const isWatch = searchParams.has('watch');
+    if (isWatch) {
+      finished(response, () => {
+        answer.close(constants.NGHTTP2_CANCEL);
+      });
+    }
+    const [head] = (await once(answer, 'response')) as [IncomingHttpHeaders];
+    const code = Number(head[':status']);
+    const headers = Object.fromEntries(Object.entries(head).filter(([header]) => !header.startsWith(':')));
+    if (isWatch && code === 200) {
+      response.writeHead(code, headers).flushHeaders();
       await this.stream(call.resource, answer, response);
       return;
     }
     const content = await text(answer);
-    const reply = answer.headers['content-type']?.includes('json') ? (JSON.parse(content) as JsonObject) : undefined;
-    if (this.hooks.answered({ ...call, code, reply })) response.writeHead(code, answer.headers).end(content);
+    const reply = head['content-type']?.includes('json') ? (JSON.parse(content) as JsonObject) : undefined;
+    if (this.hooks.answered({ ...call, code, reply })) response.writeHead(code, headers).end(content);
     else response.destroy();
   }
 
-  private async stream(resource: string, answer: IncomingMessage, response: ServerResponse): Promise<void> {
-    response.writeHead(200, answer.headers).flushHeaders();
+  private async stream(resource: string, answer: Readable, response: ServerResponse): Promise<void> {
     let delivered = Promise.resolve();
     for await (const line of createInterface({ input: answer })) {
       const fate = this.hooks.watched(resource, (JSON.parse(line) as { object: RawObject }).object);

@@ -37,6 +37,20 @@ export interface ConformanceReport {
   readonly stories: readonly StoryReport[];
   /** The writes and effects after which the provider was crashed. */
   readonly crashPoints: number;
+  /** All of this as text, for a log. */
+  readonly summary: string;
+}
+
+export function reportOf(provider: string, stories: readonly StoryReport[]): ConformanceReport {
+  const crashPoints = stories.reduce((sum, { runs }) => sum + runs.crash, 0);
+  const lines = stories.flatMap(({ title, runs, unreached, unstable }) => [
+    `  ${title}: ${Object.entries(runs)
+      .map(([type, count]) => `${count} ${type}`)
+      .join(', ')}`,
+    ...unreached.map((run) => `    not reached: ${run}`),
+    ...unstable.map((path) => `    not compared: ${path}`),
+  ]);
+  return { stories, crashPoints, summary: [`${provider} conforms. Crash points: ${crashPoints}`, ...lines].join('\n') };
 }
 
 /** A broken rule, before it is known in which run. */

@@ -24,7 +24,9 @@ export class Saboteur {
   struckAt: string | undefined;
   private isOver = false;
   private holdsWatchesUntil = 0;
-  private losesEvents = false;
+  /** The story's change since which events are being lost. */
+  private losesEventsSince: string | undefined;
+  /** Resolves when the watches are in order again. */
   private outage: Promise<void> | undefined;
 
   constructor(
@@ -48,13 +50,12 @@ export class Saboteur {
 
   async during<T>({ point, description }: Step, change: () => Promise<T>): Promise<T> {
     if (!this.is('missed-events', point)) return change();
-    this.strike(`the story's ${description}`);
-    this.losesEvents = true;
+    this.losesEventsSince = `the story's ${description}`;
     try {
       return await change();
     } finally {
       this.outage = sleep(OUTAGE).then(() => {
-        this.losesEvents = false;
+        this.losesEventsSince = undefined;
         this.victim.expireWatches();
       });
     }
@@ -62,20 +63,24 @@ export class Saboteur {
 
   /** For how many milliseconds a watch event about one of the run's objects is held back, or that it is lost. */
   fateOfEvent(resource: string): number | 'lost' {
-    if (this.losesEvents) return 'lost';
+    if (this.losesEventsSince !== undefined) {
+      this.strike(this.losesEventsSince);
+      return 'lost';
+    }
     if (!this.is('stale-cache', resource)) return this.holdsWatchesUntil - performance.now();
-    if (this.struckAt === undefined) this.strike(`the watch of ${resource}`);
+    this.strike(`the watch of ${resource}`);
     // A stale cache does harm only if a pass looks at it.
     setTimeout(() => {
       if (!this.isOver) this.victim.wakeAll();
     }, WATCH_LAG / 2);
+    this.outage = sleep(WATCH_LAG);
     return WATCH_LAG;
   }
 
   /** Resolves when the disturbance is over, and no other can begin. */
   async end(): Promise<void> {
     this.isOver = true;
-    await this.outage;
+    await Promise.all([this.outage, sleep(Math.max(0, this.holdsWatchesUntil - performance.now()))]);
   }
 
   private is(type: DisturbanceType, point: string): boolean {
@@ -83,6 +88,7 @@ export class Saboteur {
   }
 
   private strike(at: string): void {
+    if (this.struckAt !== undefined) return;
     this.struckAt = at;
     this.journal.note(`*** ${this.disturbance.type}`);
   }

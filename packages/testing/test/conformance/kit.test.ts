@@ -1,8 +1,9 @@
-import { ConfigMap, Pod } from '@telltale/core';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { ConfigMap, Pod, Secret, isTrue, resource } from '@telltale/core';
+import { queriesOnly } from '@telltale/core/host';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { ConformanceError, checkConformance } from '../../src/conformance/index.js';
 import { startControlPlane, type ControlPlane } from '../../src/index.js';
-import { createLabel, dispatch, parcels, sendAParcel } from './fixtures.js';
+import { Parcel, createLabel, dispatch, parcels, sendAParcel } from './fixtures.js';
 
 let plane: ControlPlane;
 beforeAll(async () => void (plane = await startControlPlane()));
@@ -37,7 +38,7 @@ const forgetful = parcels(async (pass) => {
 describe('the conformance kit', { timeout: 180_000 }, () => {
   it('passes a sound provider, after disturbing each of its writes and effects', async () => {
     const report = await checkConformance(sound, sendAParcel, { plane });
-    expect(report).toEqual({
+    expect(report).toMatchObject({
       crashPoints: 4,
       stories: [
         {
@@ -97,5 +98,100 @@ describe('the conformance kit', { timeout: 180_000 }, () => {
     const error = await failureOf(parcels((pass) => pass.read.get(Pod, 'courier')));
     expect(brief(error)).toEqual(['undisturbed: declared-access']);
     expect(error.message).toContain('may get pods');
+  });
+
+  it('runs the provider with its declared rights alone', async () => {
+    const sly: any = parcels(async (pass) => {
+      sly.controllers.parcels.writes.create.push(Secret);
+      await pass.write.create(Secret, { metadata: { name: 'books' } });
+    });
+    const error = await failureOf(sly);
+    expect(brief(error)).toEqual(['undisturbed: declared-access']);
+    expect(error.message).toContain('cannot create resource "secrets"');
+  });
+
+  it('fails a provider that writes its conditions past the manager', async () => {
+    const Crate = resource('example.com/v1', 'Crate', { statusSubresource: false });
+    const story = {
+      title: 'A crate',
+      async play({ cluster, namespace, until }) {
+        const status = { conditions: [{ type: 'Inspected', status: 'True' }] };
+        const metadata = { name: 'books', namespace };
+        const crate = await cluster.create({ apiVersion: Crate.apiVersion, kind: Crate.kind, metadata, status });
+        await until('the write', async () => !isTrue(await cluster.get(crate), 'Inspected'));
+      },
+    };
+    const clobbering = parcels(({ write, object }) => write.patch(object, { status: { conditions: [] } }), Crate);
+    const error = await failureOf(clobbering, {}, story);
+    expect(brief(error)).toEqual(['undisturbed: conditions']);
+    expect(error.message).toContain("Inspected is someone else's condition");
+  });
+
+  it('notices an effect in shadow mode', async () => {
+    const brokenGate = vi.spyOn(queriesOnly, 'allowEffect').mockReturnValue();
+    onTestFinished(() => brokenGate.mockRestore());
+    const eager = parcels(async (pass) => {
+      await dispatch(pass);
+      pass.conditions.Ready.setTrue('Sent');
+    });
+    const error = await failureOf(eager, {}, { ...sendAParcel, effectsAtMost: { dispatch: Infinity } });
+    expect(brief(error)).toEqual(['undisturbed: shadow-writes-nothing']);
+  });
+
+  it('makes a pass look at the stale cache', async () => {
+    const held = new Set<string>();
+    const hasty = parcels(async (pass) => {
+      const hold = await pass.read.get(ConfigMap, 'hold');
+      if (held.has(pass.object.metadata.namespace) && !hold) await dispatch(pass);
+      pass.setStatus({ labelled: hold !== undefined });
+      pass.conditions.Ready.setTrue('Sent');
+    });
+    const story = {
+      title: 'A hold',
+      effectsAtMost: { dispatch: 0 },
+      async play(stage) {
+        const { cluster, namespace, until } = stage;
+        await sendAParcel.play(stage);
+        held.add(namespace);
+        await cluster.create({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'hold', namespace } });
+        const parcel = { apiVersion: Parcel.apiVersion, kind: Parcel.kind, metadata: { name: 'books', namespace } };
+        await until('the hold to show', async () => (await cluster.get(parcel)).status.labelled);
+      },
+    };
+    const error = await failureOf(hasty, { replay: 'parcels/a-hold/stale-cache/configmaps' }, story);
+    expect(brief(error)).toEqual(['stale-cache/configmaps: effect-bound']);
+  });
+
+  it('leaves the provider to find a missed change by listing again', async () => {
+    const listsOf = () => plane.requests().filter(({ verb, resource }) => verb === 'list' && resource === 'parcels');
+    const earlier = listsOf().length;
+    const replay = 'parcels/a-parcel-is-sent/missed-events/story.create.Parcel.1';
+    await checkConformance(sound, sendAParcel, { plane, replay });
+    const namespaces = listsOf()
+      .slice(earlier)
+      .map(({ namespace }) => namespace);
+    expect(namespaces.filter((namespace) => namespace === namespaces.at(-1))).toHaveLength(2);
+  });
+
+  it('gives the runs of a cluster-scoped kind the cluster one after another', async () => {
+    const Depot = resource('example.com/v1', 'Depot', { scope: 'Cluster', conditions: Parcel.conditions });
+    const story = {
+      title: 'A depot',
+      async play({ cluster, until }) {
+        const metadata = { name: 'north', finalizers: ['example.com/keep'] };
+        const depot = await cluster.create({ apiVersion: Depot.apiVersion, kind: Depot.kind, metadata });
+        await until('the depot to be ready', async () => isTrue(await cluster.get(depot), 'Ready'));
+      },
+    };
+    const depots = parcels(async (pass) => pass.conditions.Ready.setTrue('Sent'), Depot);
+    expect(await checkConformance(depots, story, { plane })).toMatchObject({ crashPoints: 1 });
+  });
+
+  it.each([
+    ['parcels/another-story/undisturbed', 'it names no story here'],
+    ['parcels/a-parcel-is-sent/flood', 'copy the whole name'],
+    ['parcels/a-parcel-is-sent/crash/delete.pods.1', 'no run came to that point'],
+  ])('refuses to replay %s', async (replay, why) => {
+    await expect(checkConformance(sound, sendAParcel, { plane, replay })).rejects.toThrow(why);
   });
 });
