@@ -6,7 +6,7 @@ import { FenceAgentsRemediationTemplate } from '../resources/template.js';
 import { API_VERSION, NODE_NAME } from '../upstream.js';
 import type { PowerSwitch } from './power-switch.js';
 
-interface Machine {
+export interface Machine {
   readonly name: string;
   isTainted(): Promise<boolean>;
   hasPod(): Promise<boolean>;
@@ -62,12 +62,12 @@ async function refuseMisspelling(stage: Stage, power: PowerSwitch): Promise<void
   await stage.pause();
 }
 
-function specFor(power: PowerSwitch, fileParameter: string): object {
+export function specFor(power: PowerSwitch, fileParameter: string): object {
   const sharedparameters = { '--action': 'off', [fileParameter]: power.fileOf('{{.NodeName}}') };
   return { agent: power.agent, timeout: '5s', retryinterval: '1s', sharedparameters };
 }
 
-async function deadMachine({ cluster, namespace }: Stage, power: PowerSwitch): Promise<Machine> {
+export async function deadMachine({ cluster, namespace }: Stage, power: PowerSwitch): Promise<Machine> {
   const name = `worker-${namespace}`;
   await power.plugIn(name);
   const node = await cluster.create({
@@ -89,7 +89,7 @@ async function deadMachine({ cluster, namespace }: Stage, power: PowerSwitch): P
   };
 }
 
-async function remediate(stage: Stage, { name }: Machine, spec: object): Promise<ObjectRef> {
+export async function remediate(stage: Stage, { name }: Machine, spec: object): Promise<ObjectRef> {
   const remediation = await stage.cluster.create({
     apiVersion: API_VERSION,
     kind: FenceAgentsRemediation.kind,
@@ -100,7 +100,7 @@ async function remediate(stage: Stage, { name }: Machine, spec: object): Promise
   return remediation;
 }
 
-async function reaches(stage: Stage, ref: ObjectRef, type: string, reason: string): Promise<void> {
+export async function reaches(stage: Stage, ref: ObjectRef, type: string, reason: string): Promise<void> {
   await stage.until(
     `${type} has the reason ${reason}`,
     async () => conditionOf(await stage.cluster.get(ref), type)?.reason === reason,

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { finished, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HOUR, type JsonObject, type RawObject } from '@telltale/core';
+import { HOUR, SECOND, type JsonObject, type RawObject } from '@telltale/core';
 import { listenOnLoopback } from '../control-plane/ports.js';
 import type { Account } from './account.js';
 
@@ -92,7 +92,10 @@ export class Relay {
     answer.on('error', () => response.destroy()).end(payload);
     const isWatch = searchParams.has('watch');
     if (isWatch) {
+      // On time even if the server is overloaded, or the runtime would take the path for dead and cut every request.
+      const timer = setTimeout(() => response.end(), Number(searchParams.get('timeoutSeconds')) * SECOND);
       finished(response, () => {
+        clearTimeout(timer);
         answer.close(constants.NGHTTP2_CANCEL);
       });
     }

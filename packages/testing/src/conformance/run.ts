@@ -73,8 +73,8 @@ class Run {
     this.territory = new Territory(bench, setting.namespace);
     this.saboteur = new Saboteur(plan.disturbance, this.journal, {
       crash: (): void => void this.start(this.process?.kill()),
-      wakeAll: () => this.process?.wakeAll(),
-      expireWatches: () => this.process?.relay.expireWatches(),
+      wakeAll: (): void => this.process?.wakeAll(),
+      expireWatches: (): void => this.process?.relay.expireWatches(),
     });
   }
 

@@ -1,0 +1,8 @@
+// `npm run conformance`: the providers' full runs of the conformance kit, which take too long for `npm test`.
+import { defineConfig } from 'vitest/config';
+import base from './vitest.config.mjs';
+
+export default defineConfig({
+  ...base,
+  test: { ...base.test, include: ['packages/*/test/**/*.conformance.ts'], testTimeout: 30 * 60_000 },
+});
