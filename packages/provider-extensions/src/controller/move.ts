@@ -26,7 +26,8 @@ export async function move(
     if (sighting.app) await pass.finalizer.add();
   });
   // Without catalogs this is a look at a dump, where Secrets have no place.
-  if (resolution) await attempt(pass, 'delete old Secrets', () => sweeper.sweep(pass, sighting));
+  if (resolution)
+    await attempt(pass, 'delete old Secrets', () => sweeper.sweep(pass, sighting, resolution.bundle?.name));
   const lost =
     state && resolution && !paused ? await attempt(pass, 'restore Secrets', () => handOver.restore(state)) : undefined;
 

@@ -34,10 +34,11 @@ export class SecretSweeper {
   /** Secrets are not cached, so each generation of an App is swept once in a process, not at each re-sync. */
   private readonly swept = new Map<string, string>();
 
-  async sweep(pass: ExtensionPass, { app, state }: Sighting): Promise<void> {
+  /** A change of the `wanted` bundle counts too: one that was called off may have left Secrets that no App named. */
+  async sweep(pass: ExtensionPass, { app, state }: Sighting, wanted: string | undefined): Promise<void> {
     if (!app || !state?.succeeded) return;
     const { uid } = pass.object.metadata;
-    const generation = `${app.metadata.uid}/${app.metadata.generation ?? ''}`;
+    const generation = `${app.metadata.uid}/${app.metadata.generation ?? ''}/${wanted ?? ''}`;
     if (this.swept.get(uid) === generation) return;
     await deleteSecrets(pass, state.target?.secrets);
     this.swept.set(uid, generation);
