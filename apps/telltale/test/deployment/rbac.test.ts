@@ -47,7 +47,7 @@ const TABLES: [string, object, Record<string, string>][] = [
     {
       [`* fenceagentsremediations.${FAR}`]: `${READ} patch`,
       [`* fenceagentsremediations/status.${FAR}`]: 'patch',
-      [`* fenceagentsremediations/finalizers.${FAR}`]: '(update)',
+      [`* fenceagentsremediations/finalizers.${FAR}`]: 'update',
       [`* fenceagentsremediationtemplates.${FAR}`]: `${READ} patch`,
       [`* fenceagentsremediationtemplates/status.${FAR}`]: 'patch',
       '* nodes': `${READ} patch`,
@@ -62,6 +62,7 @@ const TABLES: [string, object, Record<string, string>][] = [
     {
       [`* azuremachinepools.${CAPZ}`]: `${READ} patch`,
       [`* azuremachinepools/status.${CAPZ}`]: '(get) (list) (watch) patch',
+      [`* azuremachinepools/finalizers.${CAPZ}`]: 'update',
       '* machinepools.cluster.x-k8s.io': `${READ} patch`,
       '* clusters.cluster.x-k8s.io': READ,
       [`* azureclusters.${CAPZ}`]: READ,
@@ -137,7 +138,10 @@ describe('the rights of a controller', () => {
 
   it('patches the object for a finalizer, and for a status without a subresource', () => {
     const Plain = resource('example.com/v1', 'Plain', { statusSubresource: false, observedGeneration: true });
-    expect(beyondWatching(controller(Widget, { finalizer: 'example.com/x', sync }))).toEqual(['widgets patch']);
+    expect(beyondWatching(controller(Widget, { finalizer: 'example.com/x', sync }))).toEqual([
+      'widgets patch',
+      'widgets/finalizers update',
+    ]);
     expect(beyondWatching(controller(Plain, { sync }))).toEqual(['plains patch']);
   });
 
