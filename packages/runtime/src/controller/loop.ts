@@ -106,7 +106,7 @@ export class ControllerLoop {
     this.draining = true;
     const closePools = (): Promise<unknown> => Promise.all(this.parts.pools.map((pool) => pool.close()));
     void closePools();
-    if (!(await this.withinGrace(() => Promise.all(this.passes.keys())))) this.abortPasses();
+    if (!(await this.withinGrace(() => Promise.all(this.passes.keys())))) await this.abortPasses();
     // Only now are all runs known: a pass that was storing an intent has since started its effect.
     await closePools();
     await this.withinGrace((signal) => this.storeOutcomes(signal));
@@ -221,9 +221,10 @@ export class ControllerLoop {
   }
 
   /** Tasks go on, and later passes can still store their outcomes. */
-  private abortPasses(): void {
+  private async abortPasses(): Promise<void> {
     this.term?.abort.abort(new Aborted('shutdown cannot wait any longer'));
     this.term &&= { ...this.term, abort: sharedAbort() };
+    await Promise.all(this.passes.keys());
   }
 
   private unstoredOutcomes(): string[] {
