@@ -257,6 +257,32 @@ describe('with a cache that lags', () => {
     ]);
   });
 
+  it.each([
+    ['by name', (read) => read.get(ConfigMap, 'child')],
+    ['in a list', async (read) => (await read.list(ConfigMap)).at(0)],
+  ])('a pass finds %s what it created without hearing so', async (_, find) => {
+    const { start, create, sees } = await scene(plane);
+    const relay = await startRelay(plane);
+    await create();
+    relay.holdWatches();
+    relay.intercept = (incoming, response) => {
+      if (incoming.method !== 'POST' || !incoming.url!.includes('/configmaps')) return false;
+      void create('child', { kind: 'ConfigMap' }).finally(() => response.destroy());
+      return true;
+    };
+    let hasTried = false;
+    await start(
+      async ({ read, write, setStatus }) => {
+        if (hasTried) return setStatus({ seen: (await find(read)) ? 'found' : 'missed' });
+        hasTried = true;
+        await write.create(ConfigMap, { metadata: { name: 'child' } });
+      },
+      { reads: [ConfigMap], writes: { create: [ConfigMap] } },
+      { kubeconfig: relay.kubeconfig },
+    );
+    await sees('found');
+  });
+
   it.each([false, true])(
     'a conflict runs the pass again on fresh data, quietly; merging an outcome: %s',
     async (merge) => {

@@ -28,6 +28,8 @@ export class Cache {
   private readonly replicasByKind = new Map<string, Replica[]>();
   private readonly stores = new Map<Resource, Map<string, Store>>();
   private readonly stateListeners = new Set<() => void>();
+  /** Objects that we may have created without hearing so. */
+  private readonly doubts = new Set<{ kind: ApiKind; name: ObjectName }>();
   private storeCount = 0;
 
   constructor(
@@ -96,6 +98,28 @@ export class Cache {
     if (object) this.overlay(kind, object);
     else for (const known of knownBefore) if (known) this.forget(kind, known);
     return object;
+  }
+
+  /** Takes in that a create has no known outcome. Until `settleDoubts`, the object's absence proves nothing. */
+  doubt(kind: ApiKind, name: ObjectName): void {
+    if (this.replicasOf(kind).some((replica) => replica.covers(name))) this.doubts.add({ kind, name });
+  }
+
+  get hasDoubts(): boolean {
+    return this.doubts.size > 0;
+  }
+
+  /** Reads live the objects in doubt that a read of this kind, namespace and name could find. */
+  async settleDoubts(kind: ApiKind, { namespace, name }: Partial<ObjectName>, options: CallOptions): Promise<void> {
+    for (const doubt of this.doubts) {
+      const concerned =
+        this.replicasOf(doubt.kind) === this.replicasOf(kind) &&
+        (namespace ?? doubt.name.namespace) === doubt.name.namespace &&
+        (name ?? doubt.name.name) === doubt.name.name;
+      if (!concerned) continue;
+      await this.refresh(kind, doubt.name, options);
+      this.doubts.delete(doubt);
+    }
   }
 
   private replicasOf({ apiVersion, plural }: ApiKind): readonly Replica[] {

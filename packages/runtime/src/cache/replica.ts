@@ -5,6 +5,7 @@ import {
   type Clock,
   type LabelSelector,
   type ObjectMeta,
+  type ObjectName,
   type RawObject,
 } from '@telltale/core';
 import type { WatchEvent } from '../cluster/api-client.js';
@@ -116,7 +117,7 @@ export class Replica {
     if (this.known(keyOf(metadata))?.uid === metadata.uid) this.remove(keyOf(metadata));
   }
 
-  private covers({ namespace, name }: ObjectMeta): boolean {
+  covers({ namespace, name }: ObjectName): boolean {
     return (this.scope.namespace ?? namespace) === namespace && (this.scope.name ?? name) === name;
   }
 

@@ -3,6 +3,7 @@ import {
   type DeleteOptions,
   type JsonObject,
   type KubeObject,
+  type ObjectName,
   type RawObject,
   type Resource,
 } from '@telltale/core';
@@ -22,9 +23,16 @@ export class ActingWriter implements Writer {
   ) {}
 
   async create(resource: Resource, object: JsonObject, scope: PassScope): Promise<RawObject> {
-    const created = await this.api.create(resource, object, this.optionsOf(scope));
-    this.cache.overlay(resource, created);
-    return created;
+    try {
+      const created = await this.api.create(resource, object, this.optionsOf(scope));
+      this.cache.overlay(resource, created);
+      return created;
+    } catch (error) {
+      // Other writes name an object that the cache holds. This one could leave a child that no pass knows of.
+      const { namespace, name } = object.metadata as Partial<ObjectName>;
+      if (name !== undefined && !isRefusal(error)) this.cache.doubt(resource, { namespace, name });
+      throw error;
+    }
   }
 
   patch(resource: Resource, target: KubeObject, patch: JsonObject, scope: PassScope): Promise<RawObject | undefined> {
@@ -96,4 +104,10 @@ export class ActingWriter implements Writer {
   private optionsOf({ signal }: PassScope): CallOptions {
     return { signal, beforeSend: this.beforeSend };
   }
+}
+
+/** After any other failure the write may have happened. */
+function isRefusal(error: unknown): boolean {
+  const code = error instanceof SyncError ? error.code : undefined;
+  return error instanceof Conflict || (code !== undefined && code < 500 && code !== 408);
 }

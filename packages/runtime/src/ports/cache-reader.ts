@@ -62,6 +62,7 @@ export class CacheReader implements Reader {
     const key = keyOf(name);
     this.subscriptions.add(scope.key, view.store.topicOfKey(key));
     view.assertCovers(name.namespace);
+    if (this.cache.hasDoubts) await this.cache.settleDoubts(read.resource, name, scope);
     return view.isUncertain(key) ? parsed(read.resource, await this.getInView(view, name, scope)) : view.store.get(key);
   }
 
@@ -69,6 +70,7 @@ export class CacheReader implements Reader {
     if (read.source === 'live') return listLive(this.api, read.resource, query, scope);
     const view = this.secondary.get(read) ?? this.primary;
     view.assertCovers(query.namespace);
+    if (this.cache.hasDoubts) await this.cache.settleDoubts(read.resource, { namespace: query.namespace }, scope);
     const cached = view.store.list(query, (topic) => {
       this.subscriptions.add(scope.key, topic);
     });
