@@ -15,6 +15,11 @@ beforeAll(async () => {
   plane = await startControlPlane({
     apiServerArgs: ['--enable-admission-plugins=OwnerReferencesPermissionEnforcement'],
   });
+  // All at once: that plugin learns of kinds at its first use and then every 30 s, and refuses an unknown owner.
+  for (const builtIn of Object.values(BUILT_IN_PROVIDERS)) {
+    const [{ default: provider }, { default: demo }] = await Promise.all([builtIn.load(), builtIn.loadDemo()]);
+    await plane.installCrds(crdsOf(provider, demo.kinds));
+  }
 });
 afterAll(() => plane.stop());
 
@@ -35,7 +40,6 @@ function catchEffects(container: DependencyContainer, caught: () => never) {
 describe.each(Object.entries(BUILT_IN_PROVIDERS))('%s', (name, builtIn) => {
   it('does its whole job with no 403, and in shadow mode does nothing', { timeout: 300_000 }, async () => {
     const [{ default: provider }, { default: demo }] = await Promise.all([builtIn.load(), builtIn.loadDemo()]);
-    await plane.installCrds(crdsOf(provider, demo.kinds));
     // The audited user reaches the workload cluster, so that writes there show too.
     const prepared = await demo.prepare({
       cluster: plane.client,
