@@ -163,9 +163,11 @@ function queryOf(parameters: Record<string, string | number | undefined>): strin
 
 /** The server leaves the kind out of the listed items of built-in kinds. */
 function tidy({ apiVersion, kind }: ApiKind, object: RawObject): RawObject {
-  // A copy, since V8 keeps an object from which a key was deleted in a larger form.
-  const { managedFields, ...metadata } = object.metadata as RawObject['metadata'] & { managedFields?: unknown };
-  return Object.assign(object, { apiVersion, kind, metadata });
+  object.apiVersion = apiVersion;
+  object.kind = kind;
+  // Not deleted, since V8 would then keep the object in a larger and slower form.
+  if ('managedFields' in object.metadata) object.metadata.managedFields = undefined;
+  return object;
 }
 
 function unlessGone(error: unknown): undefined {

@@ -1,7 +1,8 @@
 import { Agent as PlainAgent } from 'node:http';
-import { Agent as TlsAgent } from 'node:https';
+import { Agent as TlsAgent, type AgentOptions } from 'node:https';
+import { createSecureContext } from 'node:tls';
 import { MINUTE } from '@telltale/core';
-import type { Credentials } from './credentials.js';
+import type { Credentials, TlsOptions } from './credentials.js';
 
 /**
  * Watches have sockets of their own, so that dropping the others after a timeout does not end them. So have Leases,
@@ -24,7 +25,9 @@ export class Connections {
     if (!agent) {
       // The timeout closes idle sockets before the server or a load balancer does.
       const options = { keepAlive: true, timeout: MINUTE / 2 };
-      agent = this.secure ? new TlsAgent({ ...options, ...credentials.tls }) : new PlainAgent(options);
+      agent = this.secure ? new TlsAgent({ ...options, ...withContext(credentials.tls) }) : new PlainAgent(options);
+      // It serves one server with one set of certificates, so the key of its pool need not be worked out each time.
+      agent.getName = (): string => lane;
       this.agents.set(lane, agent);
     }
     return agent;
@@ -61,4 +64,9 @@ export class Connections {
     }
     this.credentials = credentials;
   }
+}
+
+/** Given as text, the certificates would be parsed again for each socket. */
+function withContext({ ca, cert, key, ...rest }: TlsOptions): AgentOptions {
+  return { ...rest, secureContext: createSecureContext({ ca, cert, key }) };
 }

@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import type { Agent, OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
-// The package's root would load every generated client.
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { SECOND, SyncError, type Clock } from '@telltale/core';
 import type { ClusterAccess } from './kubeconfig.js';
 
 export type TlsOptions = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
 
 export interface Credentials {
+  /** Those of every request. */
   headers: OutgoingHttpHeaders;
   tls: TlsOptions;
   /** Only with `proxy-url`. */
@@ -18,17 +18,15 @@ export interface Credentials {
 /** Short, so that a rotated file is picked up; long enough that a plugin does not run for each request. */
 const REUSE_FOR = 30 * SECOND;
 
-/** Credentials from client-node's `KubeConfig`, looked up once for all requests that want them at the same time. */
+/** Credentials, looked up once for all requests that want them at the same time. */
 export class CredentialSource {
-  private config: KubeConfig;
+  private config: KubeConfig | undefined;
   private current: { lookup: Promise<Credentials>; until: number } | undefined;
 
   constructor(
     private readonly access: ClusterAccess,
     private readonly clock: Clock,
-  ) {
-    this.config = toKubeConfig(access);
-  }
+  ) {}
 
   get(): Promise<Credentials> {
     const now = this.clock.monotonic();
@@ -46,15 +44,16 @@ export class CredentialSource {
     if (this.current?.lookup !== lookup) return;
     this.current = undefined;
     // A KubeConfig keeps a plugin's token until it expires.
-    this.config = toKubeConfig(this.access);
+    this.config = undefined;
   }
 
   private async lookUp(): Promise<Credentials> {
     const { cluster, user } = this.access;
-    const options: RequestOptions = {};
-    const headers: OutgoingHttpHeaders = {};
+    let options: RequestOptions;
+    const headers: OutgoingHttpHeaders = { accept: 'application/json', 'user-agent': 'telltale' };
     try {
-      await this.config.applyToHTTPSOptions(options);
+      const isStatic = !user.exec && !user['auth-provider'] && !cluster['proxy-url'];
+      options = await (isStatic ? staticOptions(this.access) : this.askClientNode());
       Object.assign(headers, options.headers);
       if (user.tokenFile) headers.Authorization = `Bearer ${(await readFile(user.tokenFile, 'utf8')).trim()}`;
     } catch (error) {
@@ -73,50 +72,28 @@ export class CredentialSource {
       proxyAgent: cluster['proxy-url'] ? (options.agent as Agent) : undefined,
     };
   }
+
+  private async askClientNode(): Promise<RequestOptions> {
+    const { toKubeConfig } = await import('./client-node.js');
+    const options: RequestOptions = {};
+    await (this.config ??= toKubeConfig(this.access)).applyToHTTPSOptions(options);
+    return options;
+  }
 }
 
-function toKubeConfig({ cluster, user }: ClusterAccess): KubeConfig {
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    {
-      name: 'cluster',
-      server: cluster.server,
-      caFile: cluster['certificate-authority'] ?? undefined,
-      caData: cluster['certificate-authority-data'] ?? undefined,
-      // It refuses plain HTTP, as `kubectl proxy` serves it, without this.
-      skipTLSVerify: cluster.server.startsWith('http:') || (cluster['insecure-skip-tls-verify'] ?? false),
-      tlsServerName: cluster['tls-server-name'] ?? undefined,
-      proxyUrl: cluster['proxy-url'] ?? undefined,
-    },
-    {
-      name: 'user',
-      token: user.token?.trim(),
-      certFile: user['client-certificate'] ?? undefined,
-      certData: user['client-certificate-data'] ?? undefined,
-      keyFile: user['client-key'] ?? undefined,
-      keyData: user['client-key-data'] ?? undefined,
-      username: user.username ?? undefined,
-      password: user.password ?? undefined,
-      impersonateUser: user.as ?? undefined,
-      authProvider: user['auth-provider'],
-      exec: user.exec && { ...user.exec, env: [...(user.exec.env ?? []), execInfo(cluster, user.exec)] },
-    },
-  );
-  return config;
-}
-
-/** Plugins read this to learn which version of the protocol to answer in. client-node does not set it. */
-function execInfo(
-  cluster: ClusterAccess['cluster'],
-  exec: NonNullable<ClusterAccess['user']['exec']>,
-): { name: string; value: string } {
-  const about = {
-    server: cluster.server,
-    'certificate-authority-data': cluster['certificate-authority-data'] ?? undefined,
+/** What `KubeConfig` would make of credentials that are files or text. */
+async function staticOptions({ cluster, user }: ClusterAccess): Promise<RequestOptions> {
+  const pem = async (path?: string | null, base64?: string | null): Promise<Buffer | undefined> => {
+    if (path) return readFile(path);
+    return base64 ? Buffer.from(base64, 'base64') : undefined;
   };
-  const spec = { interactive: false, cluster: exec.provideClusterInfo ? about : undefined };
+  const token = user.token?.trim();
   return {
-    name: 'KUBERNETES_EXEC_INFO',
-    value: JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec }),
+    ca: await pem(cluster['certificate-authority'], cluster['certificate-authority-data']),
+    cert: await pem(user['client-certificate'], user['client-certificate-data']),
+    key: await pem(user['client-key'], user['client-key-data']),
+    servername: cluster['tls-server-name'] ?? undefined,
+    auth: user.username ? `${user.username}:${user.password ?? ''}` : undefined,
+    headers: { ...(token && { Authorization: `Bearer ${token}` }), ...(user.as && { 'Impersonate-User': user.as }) },
   };
 }

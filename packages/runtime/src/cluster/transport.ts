@@ -109,24 +109,16 @@ export class Transport {
   }
 
   private open({ method, path, body, lane, onLine, beforeSend }: ApiRequest, credentials: Credentials): ClientRequest {
-    const headers = { ...credentials.headers, accept: 'application/json', 'user-agent': 'telltale' };
     const payload = body === undefined ? undefined : JSON.stringify(body);
-    if (payload !== undefined) {
-      Object.assign(headers, {
-        'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
-        'content-length': Buffer.byteLength(payload),
-      });
-    }
     const agent = this.connections.agentFor(lane ?? (onLine ? 'watches' : 'requests'), credentials);
-    const options = {
-      ...this.server,
-      ...(credentials.proxyAgent && credentials.tls),
-      method,
-      path: this.pathPrefix + path,
-      headers,
-      agent,
-    };
-    const outgoing = (this.server.protocol === 'https:' ? tlsRequest : plainRequest)(options);
+    const { protocol, hostname, port } = this.server;
+    const options = { hostname, port, method, path: this.pathPrefix + path, headers: credentials.headers, agent };
+    if (credentials.proxyAgent) Object.assign(options, credentials.tls, { protocol });
+    const outgoing = (protocol === 'https:' ? tlsRequest : plainRequest)(options);
+    if (payload !== undefined) {
+      outgoing.setHeader('content-type', method === 'PATCH' ? 'application/merge-patch+json' : 'application/json');
+      outgoing.setHeader('content-length', Buffer.byteLength(payload));
+    }
     if (!beforeSend) return outgoing.end(payload);
     const send = (): void => {
       try {
