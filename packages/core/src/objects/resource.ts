@@ -110,7 +110,7 @@ export function resource<
     conditions,
     mirrorAll,
     fields,
-    parse: (raw: KubeObject): Shape => parseObject((schema ??= objectSchema(fields, status)), raw) as Shape,
+    parse: (raw: KubeObject): Shape => parseObject((schema ??= z.compile(objectSchema(fields, status))), raw) as Shape,
   };
 }
 

@@ -19,6 +19,8 @@ export const virtualMachine: Controller = controller(VirtualMachine, {
   health: healthOfVm,
   evidence: evidenceInVm,
   upstreamLease: { name: 'virt-controller', unlessSetting: 'upstreamVmControllerDisabled' },
+  // A pass mostly waits for its one write, and a cold start has one for every VM.
+  workers: 16,
   needs: { settings: Settings },
 
   async sync(pass, { settings }): Promise<void> {

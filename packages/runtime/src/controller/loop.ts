@@ -174,7 +174,8 @@ export class ControllerLoop {
         this.passes.delete(pass);
         this.queue.done(work.key);
         // Passes that find nothing to do never wait for I/O. Thousands in a row would starve timers and watches.
-        if (!this.pumpIsDue) setImmediate(this.pump);
+        if (this.pumpIsDue || this.queue.isEmpty) return;
+        setImmediate(this.pump);
         this.pumpIsDue = true;
       });
     this.passes.set(pass, began);

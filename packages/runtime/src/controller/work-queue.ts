@@ -42,6 +42,10 @@ export class WorkQueue {
     return this.running.size;
   }
 
+  get isEmpty(): boolean {
+    return PRIORITIES.every((priority) => this.depth(priority) === 0);
+  }
+
   depth(priority: Priority): number {
     return this.lines[priority].waiting.size;
   }
