@@ -58,7 +58,7 @@ async function makeBlob(providers, work) {
     outfile: main,
     format: 'cjs',
     splitting: false,
-    plugins: [only(providers)],
+    plugins: [...(BUNDLE_OPTIONS.plugins ?? []), only(providers)],
     define: { BUILT_WITH_PROVIDERS: JSON.stringify(providers), 'import.meta.url': 'executableUrl' },
     banner: { js: "'use strict'; const executableUrl = require('node:url').pathToFileURL(process.execPath).href;" },
   });

@@ -1,6 +1,9 @@
 #!/usr/bin/env node
-import { runCommandLine } from './cli.js';
+import { tuneEngineForRunning } from './engine-tuning.js';
 
-void runCommandLine(process.argv.slice(2)).then((code) => {
-  process.exitCode = code;
+const args = process.argv.slice(2);
+if (args[0] === 'run') tuneEngineForRunning();
+
+void import('./cli.js').then(async ({ runCommandLine }) => {
+  process.exitCode = await runCommandLine(args);
 });
