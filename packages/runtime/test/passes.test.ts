@@ -411,6 +411,23 @@ describe('events', () => {
     await consistently(async () => expect(await events()).toHaveLength(26), 0.5);
   });
 
+  it('are forgotten with their object', async () => {
+    const { start, create, client, events, sees } = await scene(plane);
+    const [child] = [await create('c', { kind: 'ConfigMap' }), await create()];
+    await start(
+      async ({ read, events, setStatus }) => {
+        const seen = (await read.get(ConfigMap, 'c')) ? 'there' : 'gone';
+        events.normal('Noted', 'the same', { about: child });
+        setStatus({ seen });
+      },
+      { reads: [ConfigMap] },
+    );
+    await sees('there');
+    await client.delete(child);
+    // One that was remembered would be counted as a repeat.
+    await eventually(async () => expect((await events()).map(({ count }) => count)).toEqual([1, 1]));
+  });
+
   it('never fail or delay a pass', async () => {
     const { start, create, sees } = await scene(plane);
     const relay = await startRelay(plane);

@@ -37,6 +37,11 @@ export class HostedController {
     const echoes = new OwnEchoes();
     this.reader = new CacheReader(controller, selector, cache, api, subscriptions);
     this.events = new EventRecorder(name, api, clock, log, { signal, beforeSend: assertLeading });
+    for (const store of new Set(this.reader.views.map((view) => view.store))) {
+      store.subscribe(({ previous, next }) => {
+        if (previous && previous.metadata.uid !== next?.metadata.uid) this.events.forget(previous.metadata.uid);
+      });
+    }
     const outside: Outside = { allowQuery: (): void => undefined, allowEffect: (): void => assertLeading?.() };
 
     const pools = createTaskPools(controller, configuration, clock, (key) => {

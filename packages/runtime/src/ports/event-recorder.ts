@@ -14,6 +14,8 @@ const MOST_UNSENT = 1000;
 /** One Event object, which stands for every repeat of the same record. */
 interface Series {
   readonly identity: string;
+  /** Of the object that it is about. */
+  readonly uid: string;
   readonly event: JsonObject & { metadata: { name: string; namespace: string } };
   count: number;
   lastAt: number;
@@ -58,6 +60,12 @@ export class EventRecorder implements EventSink {
     this.sending ??= this.sendAll();
   }
 
+  /** Drops what is remembered of an object that is gone. What is unsent is still sent. */
+  forget(uid: string): void {
+    if (!this.budgets.delete(uid)) return;
+    for (const series of this.series.values()) if (series.uid === uid) this.series.delete(series.identity);
+  }
+
   /** Resolves when nothing is left to send. */
   async flush(): Promise<void> {
     await this.sending;
@@ -78,7 +86,7 @@ export class EventRecorder implements EventSink {
       reportingComponent: `telltale.dev/${this.component}`,
       reportingInstance: hostname(),
     };
-    return { identity, event, count: 0, lastAt: 0, created: false };
+    return { identity, uid, event, count: 0, lastAt: 0, created: false };
   }
 
   private spend(uid: string): boolean {
