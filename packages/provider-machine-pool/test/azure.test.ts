@@ -22,7 +22,12 @@ afterEach(() => vi.unstubAllEnvs());
 
 function setUp(size = 1, fields = {}, network: any = { agent: azure.agent }) {
   const clock = new FakeClock();
-  const cloud = new AzureScaleSets(azure.settings as any, clock, network);
+  const identities = { names: ['b'], changed: () => {} };
+  const watched: any = {
+    list: () => identities.names.map((name) => ({ metadata: { namespace: 'a', name } })),
+    onChange: (_kind, listener) => void (identities.changed = listener),
+  };
+  const cloud = new AzureScaleSets(azure.settings as any, clock, network, watched);
   const set = azure.addScaleSet(size, fields);
   const credential = {
     identity: 'a/b',
@@ -35,7 +40,7 @@ function setUp(size = 1, fields = {}, network: any = { agent: azure.agent }) {
   const target: any = { subscription, resourceGroup, name, cloud: 'AzurePublicCloud', credential };
   const read = (changes = {}) => cloud.read({ ...target, ...changes }, signal);
   const readAs = (changes) => read({ credential: { ...credential, ...changes } });
-  return { clock, cloud, set, target, read, readAs };
+  return { clock, cloud, identities, set, target, read, readAs };
 }
 
 test.each(['Uniform', 'Flexible'])('reads every page of a %s scale set', async (mode) => {
@@ -155,6 +160,20 @@ test('gives up on a later page after 30 s', async () => {
   };
   await expect(read()).rejects.toMatchObject({ reason: 'AzureUnavailable', message: expect.stringMatching(/30 s/) });
   expect(clock.pendingTimers).toBe(0);
+});
+
+test('forgets the token of an identity that is deleted, and of no other', async () => {
+  const { cloud, identities, read } = setUp();
+  await cloud.start();
+  await read();
+  const signInsAfter = async (names) => {
+    const before = azure.signIns.length;
+    identities.names = names;
+    identities.changed();
+    await read();
+    return azure.signIns.length - before;
+  };
+  expect([await signInsAfter(['b', 'other']), await signInsAfter(['other'])]).toEqual([0, 1]);
 });
 
 test('keeps its token until the credential changes or Azure answers 401', async () => {

@@ -1,5 +1,5 @@
 // One recorded pass on objects in memory, as `explain` runs it.
-import { Clock, Log, NotAvailable, SECOND, keyOf } from '@telltale/core';
+import { Clock, Log, NotAvailable, SECOND, Watched, keyOf } from '@telltale/core';
 import { PassRunner, Reader, bindRecordingPorts, configureProvider, container } from '@telltale/core/host';
 import { createProviderContainer, driftOf, healthOf, queriesOnly, selectObjects } from '@telltale/core/host';
 import { FakeClock, conditionMatchers } from '@telltale/testing';
@@ -34,6 +34,7 @@ async function runPass({ status, outside = offline, scaleSets, clock = new FakeC
   const ports = createProviderContainer(container, configuration);
   bindRecordingPorts(ports, outside);
   ports.registerInstance(Clock, clock);
+  ports.registerInstance(Watched, { list: () => [], onChange: () => () => {} });
   ports.registerInstance(Log, { debug() {}, info() {}, warn() {}, error() {} });
   ports.registerInstance(Reader, {
     async get(read, name) {

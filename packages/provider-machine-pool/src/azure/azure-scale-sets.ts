@@ -1,6 +1,7 @@
 import type { ComputeManagementClient, VirtualMachineScaleSet } from '@azure/arm-compute';
 import type { ComputeManagementContext } from '@azure/arm-compute/api';
-import { Clock, inject, injectable, recheckEffect, type Service } from '@telltale/core';
+import { Clock, Watched, inject, injectable, keyOf, recheckEffect, type Service } from '@telltale/core';
+import { AzureClusterIdentity } from '../kinds.js';
 import { ScaleSetError, type Growth, type OperationState, type ScaleSet } from '../scale-sets.js';
 import type { ScaleSetAddress, ScaleSetTarget, ScaleSets } from '../scale-sets.js';
 import { Settings } from '../settings.js';
@@ -26,17 +27,26 @@ export class AzureScaleSets implements ScaleSets, Service {
   private readonly signIns: SignIns;
   /** By subscription, on the monotonic clock. */
   private readonly throttledUntil = new Map<string, number>();
+  private stopWatching: (() => void) | undefined;
 
   constructor(
     @inject(Settings) private readonly settings: Settings,
     @inject(Clock) private readonly clock: Clock,
     @inject(AzureNetwork) private readonly network: AzureNetwork,
+    @inject(Watched) private readonly watched: Watched,
   ) {
     this.signIns = new SignIns(clock, network);
   }
 
   async start(): Promise<void> {
     await import('./sdk.js');
+    this.stopWatching = this.watched.onChange(AzureClusterIdentity, () => {
+      this.signIns.keepOnly(new Set(this.watched.list(AzureClusterIdentity).map(({ metadata }) => keyOf(metadata))));
+    });
+  }
+
+  stop(): void {
+    this.stopWatching?.();
   }
 
   providerIdOf({ subscription, resourceGroup, name }: ScaleSetAddress): string {

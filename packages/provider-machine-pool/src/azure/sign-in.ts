@@ -1,6 +1,6 @@
-// Credentials, each kept with its token until its inputs change or Azure refuses it.
+// Credentials, each kept with its token until its inputs change, its identity goes or Azure refuses it.
 import type { AccessToken, GetTokenOptions, TokenCredential } from '@azure/identity';
-import { HOUR, jsonEqual, type Clock } from '@telltale/core';
+import { jsonEqual, type Clock } from '@telltale/core';
 import { ScaleSetError, type Credential, type ScaleSetTarget } from '../scale-sets.js';
 import { codeOf, errorOfEntra } from './answers.js';
 import type { Endpoints } from './clouds.js';
@@ -9,14 +9,11 @@ import type { AzureNetwork } from './network.js';
 import type * as Sdk from './sdk.js';
 
 const DEFAULT_TOKEN_FILE = '/var/run/secrets/azure/tokens/azure-identity-token';
-/** No token lasts this long, so a credential that was idle for it belongs to an identity that has gone. */
-const LONGEST_IDLE = 24 * HOUR;
 
 interface Session {
   readonly inputs: Credential;
   /** Throws only a `ScaleSetError`. */
   readonly credential: TokenCredential;
-  usedAt: number;
 }
 
 function keyOf({ cloud, credential }: ScaleSetTarget): string {
@@ -36,20 +33,22 @@ export class SignIns {
   ) {}
 
   credentialFor(sdk: typeof Sdk, target: ScaleSetTarget, endpoints: Endpoints): TokenCredential {
-    const now = this.clock.monotonic();
     let session = this.sessions.get(keyOf(target));
     if (!session || !jsonEqual(session.inputs, target.credential)) {
-      for (const [key, { usedAt }] of this.sessions) if (now - usedAt > LONGEST_IDLE) this.sessions.delete(key);
-      session = { inputs: target.credential, credential: this.create(sdk, target, endpoints), usedAt: now };
+      session = { inputs: target.credential, credential: this.create(sdk, target, endpoints) };
       this.sessions.set(keyOf(target), session);
     }
-    session.usedAt = now;
     return session.credential;
   }
 
   /** The SDK would go on sending a token that Azure has refused. */
   forget(target: ScaleSetTarget): void {
     this.sessions.delete(keyOf(target));
+  }
+
+  /** Drops the secrets and tokens of all other identities. */
+  keepOnly(identities: ReadonlySet<string>): void {
+    for (const [key, { inputs }] of this.sessions) if (!identities.has(inputs.identity)) this.sessions.delete(key);
   }
 
   private create(sdk: typeof Sdk, target: ScaleSetTarget, { authority }: Endpoints): TokenCredential {
