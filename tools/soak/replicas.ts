@@ -8,8 +8,14 @@ import { patiently } from './patience.js';
 
 export const LEASE_NAMESPACE = 'default';
 const BINARY = 'apps/telltale/dist/telltale.js';
-/** Lets the heap be read without its garbage. */
-const HEAP_PROBE = `process.on('SIGUSR2', () => { gc(); gc(); process.send(process.memoryUsage().heapUsed); });
+/** Lets the heap be read without its garbage, and without code, which V8 goes on compiling for many minutes. */
+const HEAP_PROBE = `import { getHeapCodeStatistics } from 'node:v8';
+  process.on('SIGUSR2', () => {
+    gc();
+    gc();
+    const code = getHeapCodeStatistics();
+    process.send(process.memoryUsage().heapUsed - code.code_and_metadata_size - code.bytecode_and_metadata_size);
+  });
   process.on('disconnect', () => process.exit(1)).channel.unref();`;
 
 export interface Setting {
@@ -83,7 +89,7 @@ export class Replica {
     return (await this.metric(name, ...labels)).reduce((sum, value) => sum + value, 0);
   }
 
-  /** Bytes in use after a full collection. */
+  /** Bytes of data after a full collection. */
   async heap(): Promise<number> {
     const answer = once(this.child, 'message', { signal: AbortSignal.timeout(30_000) });
     this.signal('SIGUSR2');

@@ -113,7 +113,7 @@ export function noPanics({ history }: Deployment): Verdict {
   return { ok: panics.length === 0, text: `${history.length} processes logged ${panics.length} unexpected exceptions` };
 }
 
-/** The first third is warm-up, in which code is still being compiled. */
+/** The first third is warm-up, in which a new leader is still meeting its work. */
 export function heapStayedFlat(replica: Replica, samples: readonly number[]): Verdict {
   const third = Math.floor(samples.length / 3);
   if (third < 2 || !replica.isRunning) {
