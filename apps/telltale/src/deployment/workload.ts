@@ -111,7 +111,7 @@ function containerOf({ image, namespace }: Workload): JsonObject {
     // Patient, since the first list of a large cluster keeps the one thread busy.
     livenessProbe: { httpGet: { path: '/healthz', port: 'probes' }, timeoutSeconds: 5, failureThreshold: 6 },
     readinessProbe: { httpGet: { path: '/readyz', port: 'probes' }, timeoutSeconds: 5, periodSeconds: 5 },
-    // No CPU limit: throttling could cost a Lease.
+    // docs/performance.md derives these. No CPU limit: throttling could cost a Lease.
     resources: { requests: { cpu: '50m', memory: '192Mi' }, limits: { memory: '1Gi' } },
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
     volumeMounts: [
