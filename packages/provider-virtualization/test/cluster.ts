@@ -87,7 +87,8 @@ export async function inNamespace(plane: ControlPlane) {
     });
     const probe = () =>
       client.request('POST', `/api/v1/namespaces/${namespace}/configmaps?dryRun=All`, { metadata: { name: 'probe' } });
-    await eventually(() => expect(probe()).rejects.toThrow('not today'));
+    // Not `rejects`: vitest would charge a failed try to whichever concurrent test ends just then.
+    await eventually(async () => expect(await probe().then(() => 'accepted', String)).toContain('not today'));
     return () => client.delete(binding);
   }
 
