@@ -283,6 +283,31 @@ describe('with a cache that lags', () => {
     await sees('found');
   });
 
+  it('a pass sees a patch of which it never heard', async () => {
+    const { start, create, client, sees } = await scene(plane);
+    const relay = await startRelay(plane);
+    const [child] = [await create('child', { kind: 'ConfigMap', data: { state: 'old' } }), await create()];
+    const patch = { data: { state: 'new' } };
+    relay.holdWatches();
+    relay.intercept = (incoming, response) => {
+      if (incoming.method !== 'PATCH' || !incoming.url!.includes('/configmaps')) return false;
+      void client.patch(child, patch).finally(() => response.destroy());
+      return true;
+    };
+    let hasTried = false;
+    await start(
+      async ({ read, write, setStatus }) => {
+        const found = await read.require(ConfigMap, 'child');
+        if (hasTried) return setStatus({ seen: found.data.state });
+        hasTried = true;
+        await write.patch(found, patch);
+      },
+      { reads: [ConfigMap], writes: { patch: [ConfigMap] } },
+      { kubeconfig: relay.kubeconfig },
+    );
+    await sees('new');
+  });
+
   it.each([false, true])(
     'a conflict runs the pass again on fresh data, quietly; merging an outcome: %s',
     async (merge) => {

@@ -28,7 +28,7 @@ export class Cache {
   private readonly replicasByKind = new Map<string, Replica[]>();
   private readonly stores = new Map<Resource, Map<string, Store>>();
   private readonly stateListeners = new Set<() => void>();
-  /** Objects that we may have created without hearing so. */
+  /** Objects that we may have written without hearing so. */
   private readonly doubts = new Set<{ kind: ApiKind; name: ObjectName }>();
   private storeCount = 0;
 
@@ -100,7 +100,7 @@ export class Cache {
     return object;
   }
 
-  /** Takes in that a create has no known outcome. Until `settleDoubts`, the object's absence proves nothing. */
+  /** Takes in that a write has no known outcome. Until `settleDoubts`, the cache may be behind it. */
   doubt(kind: ApiKind, name: ObjectName): void {
     if (this.replicasOf(kind).some((replica) => replica.covers(name))) this.doubts.add({ kind, name });
   }

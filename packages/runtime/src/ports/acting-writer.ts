@@ -23,16 +23,10 @@ export class ActingWriter implements Writer {
   ) {}
 
   async create(resource: Resource, object: JsonObject, scope: PassScope): Promise<RawObject> {
-    try {
-      const created = await this.api.create(resource, object, this.optionsOf(scope));
-      this.cache.overlay(resource, created);
-      return created;
-    } catch (error) {
-      // Other writes name an object that the cache holds. This one could leave a child that no pass knows of.
-      const { namespace, name } = object.metadata as Partial<ObjectName>;
-      if (name !== undefined && !isRefusal(error)) this.cache.doubt(resource, { namespace, name });
-      throw error;
-    }
+    const creating = this.api.create(resource, object, this.optionsOf(scope));
+    const created = await this.doubtIfUnanswered(creating, resource, object.metadata as Partial<ObjectName>);
+    this.cache.overlay(resource, created);
+    return created;
   }
 
   patch(resource: Resource, target: KubeObject, patch: JsonObject, scope: PassScope): Promise<RawObject | undefined> {
@@ -91,7 +85,7 @@ export class ActingWriter implements Writer {
     scope: PassScope,
   ): Promise<T> {
     try {
-      return await write;
+      return await this.doubtIfUnanswered(write, resource, target.metadata);
     } catch (error) {
       if (error instanceof Conflict && this.cache.watches(resource)) {
         // If this fails too, the conflict repeats and backs off.
@@ -101,12 +95,25 @@ export class ActingWriter implements Writer {
     }
   }
 
+  /** The write may have landed, and a pass that did not see it could delete what it needs, or abandon a child. */
+  private async doubtIfUnanswered<T>(
+    write: Promise<T>,
+    resource: Resource,
+    { namespace, name }: Partial<ObjectName>,
+  ): Promise<T> {
+    try {
+      return await write;
+    } catch (error) {
+      if (name !== undefined && !isRefusal(error)) this.cache.doubt(resource, { namespace, name });
+      throw error;
+    }
+  }
+
   private optionsOf({ signal }: PassScope): CallOptions {
     return { signal, beforeSend: this.beforeSend };
   }
 }
 
-/** After any other failure the write may have happened. */
 function isRefusal(error: unknown): boolean {
   const code = error instanceof SyncError ? error.code : undefined;
   return error instanceof Conflict || (code !== undefined && code < 500 && code !== 408);

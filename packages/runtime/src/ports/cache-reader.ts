@@ -51,7 +51,11 @@ export class CacheReader implements Reader {
 
   /** The object to reconcile, raw. */
   async reconciled(scope: PassScope): Promise<RawObject | undefined> {
-    const { primary } = this;
+    const { primary, cache } = this;
+    if (cache.hasDoubts) {
+      // If this fails the pass still runs, for its deadlines and back-off. Its writes to the object carry a version.
+      await cache.settleDoubts(primary.store.resource, nameOfKey(scope.key), scope).catch(() => undefined);
+    }
     if (!primary.isUncertain(scope.key)) return primary.store.peek(scope.key) as RawObject | undefined;
     return this.getInView(primary, nameOfKey(scope.key), scope);
   }
