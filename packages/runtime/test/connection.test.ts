@@ -138,6 +138,9 @@ describe('a watch', () => {
       });
     const running = await start(sync, {}, { kubeconfig });
     await sees('a,deleted,replaced1');
+    // A write whose reply was cut off would have its object read live, ahead of the list.
+    const finished = () => running.passes.filter(({ result }) => result.outcome === 'finished');
+    await eventually(() => expect(new Set(finished().map(({ result }) => result.before.metadata.name)).size).toBe(3));
     proxy.partition();
     await Promise.all([client.delete(deleted), client.delete(replaced)]);
     await create('replaced', { spec: { size: 2 } });
