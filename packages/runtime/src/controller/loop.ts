@@ -117,7 +117,7 @@ export class ControllerLoop {
     if (!this.term || (this.draining && !this.unstoredOutcomes().includes(key))) return;
     if (this.queue.add({ key, priority, trigger, queuedAt: this.parts.clock.monotonic() })) this.parts.meter.queued();
     // Not at once: the cache may be halfway through handing one change to its stores.
-    if (!this.pumpIsDue) queueMicrotask(this.pump);
+    if (!this.pumpIsDue) void Promise.resolve().then(this.pump);
     this.pumpIsDue = true;
   }
 

@@ -17,14 +17,19 @@ export interface Tally {
   count: number;
 }
 
+/** A histogram's code is cold each time that a pass reaches it, so observations are handed to it in batches. */
+const OBSERVATIONS_IN_A_BATCH = 128;
+
 /** Metrics in Prometheus's text format. A series exists, at zero, from the moment that it is asked for. */
 export class MetricRegistry {
   private readonly registry = new Registry();
   private readonly sources = new Map<MetricDeclaration, (() => Iterable<Sample>)[]>();
   private readonly tallies = new Map<string, Tally>();
   private readonly histograms = new Map<MetricDeclaration, Histogram>();
+  private readonly flushes: (() => void)[] = [];
 
   scrape(): Promise<string> {
+    for (const flush of this.flushes) flush();
     return this.registry.metrics();
   }
 
@@ -52,8 +57,13 @@ export class MetricRegistry {
       new Histogram({ name, help, labelNames, buckets: [...buckets], registers: [this.registry] });
     this.histograms.set(metric, histogram);
     histogram.zero(labels);
+    const waiting: number[] = [];
+    const flush = (): void => {
+      for (const value of waiting.splice(0)) histogram.observe(labels, value);
+    };
+    this.flushes.push(flush);
     return (value: number): void => {
-      histogram.observe(labels, value);
+      if (waiting.push(value) === OBSERVATIONS_IN_A_BATCH) flush();
     };
   }
 
