@@ -1,8 +1,10 @@
 import { Interruption, SECOND, SyncError, isJsonObject, keyOf } from '@telltale/core';
 import type { DeleteOptions, JsonObject, KubeObject, ObjectName, RawObject } from '@telltale/core';
 import { errorOfAnswer, errorOfNetwork, hasReason, type ApiKind } from '@telltale/core/host';
-import type { Lane } from './connections.js';
-import type { ApiRequest, Transport } from './transport.js';
+import type { ApiRequest } from './call.js';
+import type { Lane } from './http/connections.js';
+import { parseSkippingManagedFields } from './managed-fields.js';
+import type { Transport } from './transport.js';
 
 export type CallOptions = Pick<ApiRequest, 'signal' | 'timeout' | 'lane' | 'beforeSend'>;
 
@@ -71,6 +73,7 @@ export class ApiClient {
         ...options,
         method: 'GET',
         path,
+        parse: parseList,
       })) as ListBody;
       yield { items: (items ?? []).map((item) => tidy(kind, item)), resourceVersion: metadata.resourceVersion };
       next = metadata.continue;
@@ -96,7 +99,8 @@ export class ApiClient {
       timeoutSeconds,
     });
     const onLine = (line: string): void => {
-      const event = JSON.parse(line) as WatchEvent | { type: 'ERROR'; object: { code: number } };
+      const event = parseSkippingManagedFields(line, 'watch event') as
+        WatchEvent | { type: 'ERROR'; object: { code: number } };
       if (event.type === 'ERROR') throw errorOfAnswer(attempt, { code: event.object.code, body: event.object });
       onEvent({ type: event.type, object: tidy(kind, event.object) });
     };
@@ -143,7 +147,8 @@ export class ApiClient {
   }
 
   private async object(verb: string, kind: ApiKind, name: ObjectName, request: ApiRequest): Promise<RawObject> {
-    return tidy(kind, (await this.call(`${verb} ${kind.kind} ${keyOf(name)}`, request)) as RawObject);
+    const attempt = `${verb} ${kind.kind} ${keyOf(name)}`;
+    return tidy(kind, (await this.call(attempt, { ...request, parse: parseObject })) as RawObject);
   }
 }
 
@@ -159,6 +164,14 @@ export function objectPath(kind: ApiKind, { name, namespace }: ObjectName): stri
 function queryOf(parameters: Record<string, string | number | undefined>): string {
   const given = Object.entries(parameters).filter(([, value]) => value !== undefined && value !== '');
   return `?${given.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`).join('&')}`;
+}
+
+function parseObject(text: string): unknown {
+  return parseSkippingManagedFields(text, 'object');
+}
+
+function parseList(text: string): unknown {
+  return parseSkippingManagedFields(text, 'list');
 }
 
 /** The server leaves the kind out of the listed items of built-in kinds. */
