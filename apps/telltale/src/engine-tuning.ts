@@ -1,8 +1,12 @@
 // V8's defaults suit a program that computes in bursts. A controller mostly waits, and is judged by its memory.
 import { setFlagsFromString } from 'node:v8';
 
+/** Before other modules load, since they make the heap grow, or once the providers have loaded. */
+export type Moment = 'start' | 'loaded';
+
 interface Tuning {
   readonly flag: string;
+  readonly at: Moment;
   /** A flag of the user's that matches this has the last word. */
   readonly unless: RegExp;
   /** The major versions of Node whose V8 knows the flag, which would otherwise print an error. */
@@ -10,20 +14,22 @@ interface Tuning {
 }
 
 const TUNINGS: readonly Tuning[] = [
-  // The young generation would grow to 32 MiB or more in a cold start, and stay mostly empty.
-  { flag: '--semi-space-growth-factor=1', unless: /semi.space/, upToNode: 24 },
+  // The young generation would grow to 32 MiB or more in a cold start, and stay mostly empty. A running process cannot
+  // set its size, but loading leaves it at a good one.
+  { flag: '--semi-space-growth-factor=1', at: 'loaded', unless: /semi.space/, upToNode: 24 },
   // Waking other threads costs more than collecting so small a space.
-  { flag: '--no-parallel-scavenge', unless: /parallel.scavenge/, upToNode: 24 },
+  { flag: '--no-parallel-scavenge', at: 'start', unless: /parallel.scavenge/, upToNode: 24 },
   // The old generation would grow to four times the cache between collections.
-  { flag: '--heap-growing-percent=50', unless: /heap.growing/, upToNode: 24 },
+  { flag: '--heap-growing-percent=50', at: 'start', unless: /heap.growing/, upToNode: 24 },
+  // Three more full collections would follow each one that is needed, to return memory that is soon wanted again.
+  { flag: '--no-memory-reducer', at: 'start', unless: /memory.reducer/, upToNode: 20 },
   // Most functions of a pass run once for each change, so optimising them early costs more than it saves.
-  { flag: '--interrupt-budget=500000', unless: /interrupt.budget/, upToNode: 20 },
+  { flag: '--interrupt-budget=500000', at: 'start', unless: /interrupt.budget/, upToNode: 20 },
 ];
 
-/** Call it before other modules load, since they make the heap grow. */
-export function tuneEngineForRunning(): void {
+export function tuneEngineForRunning(moment: Moment): void {
   const given = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
   const node = Number.parseInt(process.versions.node);
-  for (const { flag, unless, upToNode } of TUNINGS)
-    if (node <= upToNode && !unless.test(given)) setFlagsFromString(flag);
+  for (const { flag, at, unless, upToNode } of TUNINGS)
+    if (at === moment && node <= upToNode && !unless.test(given)) setFlagsFromString(flag);
 }

@@ -10,6 +10,7 @@ import {
   type Endpoint,
 } from '@telltale/runtime';
 import { compose } from '../composition-root.js';
+import { tuneEngineForRunning } from '../engine-tuning.js';
 import type { RunOptions } from '../options.js';
 import { pickProviders } from '../pick-providers.js';
 import { shutdownRequested } from '../signals.js';
@@ -20,6 +21,7 @@ const EXIT_WITHIN = 3 * SECOND;
 
 export async function run(options: RunOptions): Promise<number> {
   const configurations = await pickProviders(options);
+  tuneEngineForRunning('loaded');
   const access = loadClusterAccess(options);
   const format = options.logFormat ?? (process.stderr.isTTY ? 'pretty' : 'json');
   const log = createLogger({ level: options.logLevel, format, colour: wantsColour(process.stderr) });
