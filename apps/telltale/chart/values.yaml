@@ -12,7 +12,7 @@ providers:
 # Rights beyond those that the providers declare.
 extraClusterRules: []
 
-# Install the CRDs that no upstream release supplies. Uninstalling keeps them.
+# Install the CRDs that the providers supply. Uninstalling keeps them.
 crds: false
 
 # No image is published: build the Containerfile, and name the result here.

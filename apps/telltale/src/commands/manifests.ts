@@ -26,7 +26,7 @@ export function define(command: Command): void {
     .option('--image <image>', 'the container image', parseImage, DEFAULT_IMAGE)
     .option('--priority-class <name>', "the pods' priority class", parsePriorityClass, DEFAULT_PRIORITY_CLASS)
     .option('--no-priority-class', 'give the pods no priority class')
-    .option('--crds', 'add the CRDs that no upstream release supplies')
+    .option('--crds', 'add the CRDs that the providers supply')
     .option('--monitoring', "add a PodMonitor and alert rules, which need Prometheus Operator's CRDs")
     .action(manifests);
 }
