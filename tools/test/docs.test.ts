@@ -39,12 +39,21 @@ it("shows the web app's controller as the example has it", () => {
   expect(read('examples/webapp/src/index.ts')).toContain(shown);
 });
 
+it('shows the story as the scaffold has it', () => {
+  const [shown] = /const story.+?^};/ms.exec(read('docs/testing.md'))!;
+  expect(read('apps/telltale/scaffold/test/conformance.test.ts')).toContain(shown);
+});
+
 it('has no link to a file or a heading that is not there', () => {
-  const pages = readdirSync(join(import.meta.dirname, '../../docs'), { recursive: true, encoding: 'utf8' });
+  const inside = (folder, options?) =>
+    readdirSync(join(import.meta.dirname, '../..', folder), options).map((name) => `${folder}/${name}`);
   const paths = [
     'README.md',
     'CONTRIBUTING.md',
-    ...pages.filter((page) => page.endsWith('.md')).map((page) => `docs/${page}`),
+    ...inside('docs', { recursive: true }).filter((page) => page.endsWith('.md')),
+    ...[...inside('packages'), ...inside('examples')]
+      .map((folder) => `${folder}/README.md`)
+      .filter((page) => existsSync(join(import.meta.dirname, '../..', page))),
   ];
   const anchorsOf = (path) =>
     [...read(path).matchAll(/^#+ (.+)/gm)].map(([, title]) =>
