@@ -1,8 +1,9 @@
 // One process, one transport and one cache: no provider may suffer from another's trouble.
 import { configureProvider } from '@telltale/core/internal';
 import { Runtime, createLogger, loadClusterAccess } from '@telltale/runtime/internal';
-import { crdsOf, eventually, playStory, startControlPlane } from '@telltale/testing';
+import { crdsOf, eventually, playStory } from '@telltale/testing';
 import { expect, it, onTestFinished } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import { BUILT_IN_PROVIDERS } from '../src/loading/built-in-providers.js';
 import { compose } from '@telltale/core/internal';
 
@@ -10,7 +11,7 @@ const [LACKS_CRDS, THROWS] = ['machine-pool', 'virtualization'];
 const BROKEN_OBJECTS = 40;
 
 it('runs all four, where one that lacks its CRDs and one that throws on every pass hold up no other', async () => {
-  const plane = await startControlPlane();
+  const plane = await borrowControlPlane();
   onTestFinished(() => plane.stop());
   const cast: Record<string, any> = {};
   for (const [name, { load, loadDemo }] of Object.entries(BUILT_IN_PROVIDERS)) {

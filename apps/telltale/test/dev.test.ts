@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, startControlPlane } from '@telltale/testing';
+import { eventually } from '@telltale/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import { readExamples } from '../src/dev/examples.js';
 import { scratchFolder, startBinary, telltale } from './binary.js';
 import { lamps, writePackage } from './outside/packages.js';
@@ -63,7 +64,7 @@ describe('telltale dev', { timeout: 300_000 }, () => {
   });
 
   it('follows JavaScript, settings and the CRD on a given cluster, and undoes no edit', async () => {
-    const plane = await startControlPlane();
+    const plane = await borrowControlPlane();
     onTestFinished(() => plane.stop());
     const { folder, save } = project('plain');
     save('examples/a.yaml', `${lamp('a')}---\n${lamp('b', 'true, colour: red')}`);

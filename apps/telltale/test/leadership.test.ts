@@ -2,12 +2,13 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fenceAgents from '@telltale/provider-fence-agents';
-import { crdsOf, eventually, startControlPlane, type ControlPlane } from '@telltale/testing';
+import { crdsOf, eventually, type ControlPlane } from '@telltale/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import { startBinary } from './binary.js';
 
 let plane: ControlPlane;
-beforeAll(async () => void (plane = await startControlPlane({ crds: crdsOf(fenceAgents) })));
+beforeAll(async () => void (plane = await borrowControlPlane({ crds: crdsOf(fenceAgents) })));
 afterAll(() => plane.stop());
 
 const METADATA = `<resource-agent name="fence_slow"><parameters>

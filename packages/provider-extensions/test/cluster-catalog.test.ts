@@ -1,7 +1,8 @@
 // The controller of ClusterCatalogs on a real API server, with a stand-in registry on loopback.
-import { FakeClock, conditionMatchers, crdsOf, eventually, startControlPlane, startProvider } from '@telltale/testing';
+import { FakeClock, conditionMatchers, crdsOf, eventually, startProvider } from '@telltale/testing';
 import type { ControlPlane, StartOptions } from '@telltale/testing';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import { listen, type Loopback } from '../src/demo/loopback.js';
 import { RegistryStandIn } from '../src/demo/registry.js';
 import extensions from '../src/index.js';
@@ -15,7 +16,7 @@ let plane: ControlPlane;
 let registry: Loopback;
 
 beforeAll(async () => {
-  [plane, registry] = await Promise.all([startControlPlane({ crds: crdsOf(extensions) }), listen(images.serve)]);
+  [plane, registry] = await Promise.all([borrowControlPlane({ crds: crdsOf(extensions) }), listen(images.serve)]);
 });
 afterAll(() => Promise.all([plane?.stop(), registry?.stop()]));
 

@@ -10,9 +10,10 @@ import {
   secretDataOf,
 } from '@telltale/core/internal';
 import { loadClusterAccess, preflight } from '@telltale/runtime/internal';
-import { conditionMatchers, crdsOf, eventually, startControlPlane, startProvider } from '@telltale/testing';
+import { conditionMatchers, crdsOf, eventually, startProvider } from '@telltale/testing';
 import type { ControlPlane, RunningProvider, StartOptions } from '@telltale/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import { listen, type Loopback } from '../src/demo/loopback.js';
 import { RegistryStandIn } from '../src/demo/registry.js';
 import extensions from '../src/index.js';
@@ -43,7 +44,7 @@ const start = (name: string, options: StartOptions = {}) =>
   startProvider(plane, extensions, { settings: settings(), selector: `process=${name}`, ...options });
 
 beforeAll(async () => {
-  [plane, registry] = await Promise.all([startControlPlane({ crds: crdsOf(extensions) }), listen(serve)]);
+  [plane, registry] = await Promise.all([borrowControlPlane({ crds: crdsOf(extensions) }), listen(serve)]);
   await plane.createNamespace('olmv1-system');
   shared = await start('shared');
 });

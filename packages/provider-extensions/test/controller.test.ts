@@ -5,9 +5,10 @@ import { readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
-import { conditionMatchers, crdsOf, eventually, playDemo, startControlPlane, startProvider } from '@telltale/testing';
+import { conditionMatchers, crdsOf, eventually, playDemo, startProvider } from '@telltale/testing';
 import type { ControlPlane, StartOptions } from '@telltale/testing';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import { BundleVersion } from '../src/app/record.js';
 import demo from '../src/demo/index.js';
 import { KappStandIn } from '../src/demo/kapp-controller.js';
@@ -25,7 +26,7 @@ let plane: ControlPlane;
 let registry: Loopback;
 
 beforeAll(async () => {
-  plane = await startControlPlane({ crds: crdsOf(extensions) });
+  plane = await borrowControlPlane({ crds: crdsOf(extensions) });
   registry = await listen((request, response) => {
     pulls.push(request.url!);
     images.serve(request, response);

@@ -2,9 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { conditionMatchers, crdsOf, eventually, startControlPlane, startProvider } from '@telltale/testing';
+import { conditionMatchers, crdsOf, eventually, startProvider } from '@telltale/testing';
 import type { ExpectedCondition, StartOptions } from '@telltale/testing';
 import { expect, onTestFinished } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import provider from '../src/index.js';
 import { API_VERSION, NODE_NAME } from '../src/upstream.js';
 import { METADATA_XML } from './fixtures.js';
@@ -24,7 +25,7 @@ exit "$(cat "$plug")"
 `;
 
 export type Lab = Awaited<ReturnType<typeof openLab>>;
-export const startPlane = () => startControlPlane({ crds: crdsOf(provider) });
+export const startPlane = () => borrowControlPlane({ crds: crdsOf(provider) });
 
 /** A namespace and an agents directory for one test. */
 export async function openLab(plane: Awaited<ReturnType<typeof startPlane>>) {

@@ -1,7 +1,8 @@
 // A control plane and the stand-in for Azure, shared by the tests of one file.
 import { readFileSync } from 'node:fs';
-import { conditionMatchers, crdsOf, eventually, startControlPlane, startProvider } from '@telltale/testing';
+import { conditionMatchers, crdsOf, eventually, startProvider } from '@telltale/testing';
 import { expect } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import { AzureStandIn } from '../src/demo/azure-stand-in.js';
 import { createPool } from '../src/demo/objects.js';
 import provider from '../src/index.js';
@@ -14,7 +15,7 @@ export const ALLOW_SCALE_DOWN = { 'telltale.dev/allow-scale-down': 'true' };
 export type World = Awaited<ReturnType<typeof startWorld>>;
 
 export async function startWorld() {
-  const [plane, azure] = await Promise.all([startControlPlane({ crds: crdsOf(provider) }), AzureStandIn.start()]);
+  const [plane, azure] = await Promise.all([borrowControlPlane({ crds: crdsOf(provider) }), AzureStandIn.start()]);
   const api = plane.client;
   const stops: (() => Promise<void>)[] = [];
 

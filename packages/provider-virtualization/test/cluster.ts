@@ -1,8 +1,9 @@
 // One control plane for a test file, and a namespace with builders for each test.
 import { controlledBy } from '@telltale/core';
-import { conditionMatchers, crdsOf, eventually, startControlPlane, startProvider } from '@telltale/testing';
+import { conditionMatchers, crdsOf, eventually, startProvider } from '@telltale/testing';
 import type { ControlPlane, RunningProvider, StartOptions } from '@telltale/testing';
 import { afterAll, beforeAll, expect } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import provider from '../src/index.js';
 
 expect.extend(conditionMatchers);
@@ -22,7 +23,7 @@ const API_VERSIONS = {
 export function useCluster(options: StartOptions = {}) {
   const cluster = {} as { plane: ControlPlane; running: RunningProvider };
   beforeAll(async () => {
-    cluster.plane = await startControlPlane({ crds: crdsOf(provider) });
+    cluster.plane = await borrowControlPlane({ crds: crdsOf(provider) });
     cluster.running = await startProvider(cluster.plane, provider, options);
   });
   afterAll(async () => {

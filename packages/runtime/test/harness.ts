@@ -4,15 +4,9 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { request } from 'node:https';
 import { join } from 'node:path';
 import { controller, provider, resource, z } from '@telltale/core';
-import {
-  conditionMatchers,
-  crdOf,
-  eventually,
-  startControlPlane,
-  startProvider,
-  type ControlPlane,
-} from '@telltale/testing';
+import { conditionMatchers, crdOf, eventually, startProvider, type ControlPlane } from '@telltale/testing';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 
 expect.extend(conditionMatchers);
 
@@ -27,7 +21,7 @@ export function withControlPlane(): ControlPlane {
   const plane = {} as ControlPlane;
   // The CRD checks no field of the spec, so that an object can be malformed.
   const crd = crdOf({ ...Widget, fields: { status: Widget.fields.status } });
-  beforeAll(async () => void Object.assign(plane, await startControlPlane({ crds: [crd] })));
+  beforeAll(async () => void Object.assign(plane, await borrowControlPlane({ crds: [crd] })));
   afterAll(() => plane.stop());
   return plane;
 }

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { Node, Pod, reachCluster } from '@telltale/core';
 import { Withheld, grantEffect, queriesOnly } from '@telltale/core/internal';
-import { startControlPlane, type ControlPlane } from '@telltale/testing';
+import type { ControlPlane } from '@telltale/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import { KubeconfigClusters } from '../src/ports/remote-clusters.js';
 import { systemClock } from '../src/ports/system-clock.js';
 
@@ -43,7 +44,7 @@ describe('a kubeconfig that is refused', () => {
 describe('on an API server', () => {
   let plane: ControlPlane;
   beforeAll(async () => {
-    plane = await startControlPlane();
+    plane = await borrowControlPlane();
   });
   afterAll(() => plane?.stop());
 

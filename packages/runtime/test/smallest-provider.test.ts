@@ -1,13 +1,14 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { conditionMatchers, crdsOf, eventually, startControlPlane, startProvider } from '@telltale/testing';
+import { conditionMatchers, crdsOf, eventually, startProvider } from '@telltale/testing';
 import { expect, it, onTestFinished } from 'vitest';
+import { borrowControlPlane } from '../../../tools/test/borrowed-control-plane.js';
 import backups from '../../core/test/fixtures/backups.js';
 
 expect.extend(conditionMatchers);
 
 it('runs the smallest provider: it waits for its job, times it out, and asks the archive', async () => {
-  const plane = await startControlPlane({ crds: crdsOf(backups) });
+  const plane = await borrowControlPlane({ crds: crdsOf(backups) });
   onTestFinished(() => plane.stop());
   const archive = createServer((_request, response) => response.end('stored'));
   await once(archive.listen(0, '127.0.0.1'), 'listening');

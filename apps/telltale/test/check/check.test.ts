@@ -1,13 +1,14 @@
-import { crdOf, crdsOf, eventually, startControlPlane, type ControlPlane } from '@telltale/testing';
+import { crdOf, crdsOf, eventually, type ControlPlane } from '@telltale/testing';
 import virtualization from '@telltale/provider-virtualization';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { borrowControlPlane } from '../../../../tools/test/borrowed-control-plane.js';
 import { telltale } from '../binary.js';
 import { fileWith, install, manifestsFor } from '../deployment/installation.js';
 
 let plane: ControlPlane;
 const isRequired = ({ metadata }: { metadata: { name: string } }) => !metadata.name.startsWith('datavolumes');
 beforeAll(async () => {
-  plane = await startControlPlane({ crds: crdsOf(virtualization).filter(isRequired) });
+  plane = await borrowControlPlane({ crds: crdsOf(virtualization).filter(isRequired) });
 });
 afterAll(() => plane.stop());
 

@@ -8,8 +8,9 @@ import extensionsDemo from '@telltale/provider-extensions/demo';
 import fenceAgents from '@telltale/provider-fence-agents';
 import machinePool from '@telltale/provider-machine-pool';
 import { loadClusterAccess, preflight } from '@telltale/runtime/internal';
-import { crdsOf, eventually, prepareDemo, startControlPlane, type ControlPlane } from '@telltale/testing';
+import { crdsOf, eventually, prepareDemo, type ControlPlane } from '@telltale/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { borrowControlPlane } from '../../../../tools/test/borrowed-control-plane.js';
 import { listen } from '../../../../packages/provider-extensions/src/demo/loopback.js';
 import { RegistryStandIn } from '../../../../packages/provider-extensions/src/demo/registry.js';
 import { AzureStandIn } from '../../../../packages/provider-machine-pool/src/demo/azure-stand-in.js';
@@ -20,7 +21,7 @@ import { install } from '../deployment/installation.js';
 const FAR = 'fence-agents-remediation.medik8s.io';
 let plane: ControlPlane;
 beforeAll(async () => {
-  plane = await startControlPlane({ crds: [fenceAgents, machinePool].flatMap((declared) => crdsOf(declared)) });
+  plane = await borrowControlPlane({ crds: [fenceAgents, machinePool].flatMap((declared) => crdsOf(declared)) });
 });
 afterAll(async () => {
   const writes = plane.writes();

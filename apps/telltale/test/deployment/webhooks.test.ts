@@ -6,9 +6,10 @@ import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
 import { HOUR } from '@telltale/core';
 import { issueCertificate, secretDataOf } from '@telltale/core/internal';
-import { eventually, freePort, startControlPlane } from '@telltale/testing';
+import { eventually, freePort } from '@telltale/testing';
 import { expect, it, onTestFinished } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { borrowControlPlane } from '../../../../tools/test/borrowed-control-plane.js';
 import { startBinary, telltale } from '../binary.js';
 import { writePackage } from '../outside/packages.js';
 import { fileWith, scratch } from './installation.js';
@@ -65,7 +66,7 @@ it(
   'fails no request through a renewal and the end of a replica, and mends a lost CA bundle',
   { timeout: 240_000 },
   async () => {
-    const [plane, balancer] = await Promise.all([startControlPlane(), startBalancer()]);
+    const [plane, balancer] = await Promise.all([borrowControlPlane(), startBalancer()]);
     onTestFinished(() => plane.stop());
     const printed = await telltale(
       'manifests',

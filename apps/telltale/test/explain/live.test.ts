@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { crdsOf, startControlPlane, type ControlPlane } from '@telltale/testing';
+import { crdsOf, type ControlPlane } from '@telltale/testing';
 import { explainCluster } from '@telltale/explain';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { borrowControlPlane } from '../../../../tools/test/borrowed-control-plane.js';
 import { scratchFolder, startBinary } from '../binary.js';
 import { base, example, pick, shown } from './helpers.js';
 
@@ -44,7 +45,7 @@ async function explain(options: object) {
 }
 
 beforeAll(async () => {
-  plane = await startControlPlane();
+  plane = await borrowControlPlane();
   // The CRDs of the other providers are missing, as on most clusters.
   const { provider } = base.configurations.find(({ provider }) => provider.name === 'virtualization')!;
   await plane.installCrds(crdsOf(provider));

@@ -1,10 +1,11 @@
 // tools/test/upstream/import.mjs compiles what is written.
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { conditionMatchers, crdOf, eventually, startControlPlane, startProvider } from '@telltale/testing';
+import { conditionMatchers, crdOf, eventually, startProvider } from '@telltale/testing';
 import type { ControlPlane } from '@telltale/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { borrowControlPlane } from '../../../../tools/test/borrowed-control-plane.js';
 import { crdsAt } from '../../src/import/from-files.js';
 import { planFiles, writeFiles } from '../../src/import/write.js';
 import { scratchFolder, telltale } from '../binary.js';
@@ -113,7 +114,7 @@ describe('files', () => {
 describe('on a cluster', () => {
   let plane: ControlPlane;
   beforeAll(async () => {
-    plane = await startControlPlane({ crds: [CRD] });
+    plane = await borrowControlPlane({ crds: [CRD] });
   });
   afterAll(() => plane.stop());
   const run = (word: string, out: string) => telltale('import', word, '--out', out, '--kubeconfig', plane.kubeconfig);

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { crdsOf, eventually, freePort, startControlPlane, type ControlPlane } from '@telltale/testing';
+import { crdsOf, eventually, freePort, type ControlPlane } from '@telltale/testing';
 import { ALERT_RULE_GROUPS } from '@telltale/manifests';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { borrowControlPlane } from '../../../../tools/test/borrowed-control-plane.js';
 import { WEBHOOKS } from '../../../../packages/runtime/src/metrics/catalogue.js';
 import dashboard from '../../grafana/telltale.json' with { type: 'json' };
 import { BUILT_IN_PROVIDERS } from '../../src/loading/built-in-providers.js';
@@ -20,7 +21,7 @@ beforeAll(async () => {
   const providers = await Promise.all(
     Object.values(BUILT_IN_PROVIDERS).map(async ({ load }) => (await load()).default),
   );
-  plane = await startControlPlane({ crds: providers.flatMap((provider) => crdsOf(provider)) });
+  plane = await borrowControlPlane({ crds: providers.flatMap((provider) => crdsOf(provider)) });
 });
 afterAll(() => plane.stop());
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { conditionMatchers, crdsOf, eventually, startControlPlane, type ControlPlane } from '@telltale/testing';
+import { conditionMatchers, crdsOf, eventually, type ControlPlane } from '@telltale/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { borrowControlPlane } from '../../../../tools/test/borrowed-control-plane.js';
 import { scratchFolder, startBinary, telltale } from '../binary.js';
 import { lamps, writePackage } from './packages.js';
 
@@ -12,7 +13,7 @@ const config = file('lamps.yaml', 'providers: { "@acme/lamps": { watts: 60 } }')
 let plane: ControlPlane;
 let cluster: string[];
 beforeAll(async () => {
-  plane = await startControlPlane();
+  plane = await borrowControlPlane();
   cluster = ['--kubeconfig', plane.controllerKubeconfig];
 });
 afterAll(() => plane.stop());

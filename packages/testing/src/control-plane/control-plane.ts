@@ -65,6 +65,11 @@ export interface ControlPlane {
 
 /** Starts a control plane, first installing its programs if need be. It never reads the user's kubeconfig. */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
+  return (await startServers(options)).plane;
+}
+
+/** Also says where its etcd is. */
+export async function startServers(options: ControlPlaneOptions): Promise<{ plane: ControlPlane; etcdUrl: string }> {
   const programs = await ensurePrograms({ onProgress: options.onProgress });
   const manager = findControllerManager(programs, options.controllerManager ?? false);
   const sandbox = await Sandbox.open(join(tmpdir(), 'telltale-control-plane-'));
@@ -75,7 +80,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     await plane.installCrds(options.crds ?? []);
     // After the CRDs, since its garbage collector looks for new kinds only every 30 s.
     if (manager) await startControllerManager(sandbox, manager, plane);
-    return { ...plane, hasControllerManager: manager !== undefined };
+    return { plane: { ...plane, hasControllerManager: manager !== undefined }, etcdUrl: etcd.url };
   } catch (error) {
     await sandbox.close();
     throw error;

@@ -1,12 +1,13 @@
 import { ConfigMap, Pod, Secret, admission, isTrue, resource } from '@telltale/core';
 import { queriesOnly } from '@telltale/core/internal';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { borrowControlPlane } from '../../../../tools/test/borrowed-control-plane.js';
 import { ConformanceError, checkConformance } from '../../src/conformance/index.js';
-import { startControlPlane, type ControlPlane } from '../../src/index.js';
+import type { ControlPlane } from '../../src/index.js';
 import { Parcel, createLabel, dispatch, parcels, sendAParcel } from './fixtures.js';
 
 let plane: ControlPlane;
-beforeAll(async () => void (plane = await startControlPlane()));
+beforeAll(async () => void (plane = await borrowControlPlane()));
 afterAll(() => plane.stop());
 
 async function failureOf(provider, options = {}, story = sendAParcel): Promise<ConformanceError> {
