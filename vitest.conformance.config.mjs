@@ -1,6 +1,6 @@
 // `npm run conformance`: the providers' full runs of the conformance kit, which take too long for `npm test`.
 import { defineConfig } from 'vitest/config';
-import base from './vitest.config.mjs';
+import { base } from './vitest.config.mjs';
 
 export default defineConfig({
   ...base,

@@ -1,15 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, onTestFinished } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 
 const BINARY = join(import.meta.dirname, '../dist/telltale.js');
 
 /** Starts the built binary. It is killed when the test ends. */
-export function startBinary(args: string[], env: NodeJS.ProcessEnv = {}) {
-  const child = spawn(process.execPath, [BINARY, ...args], { env: { ...process.env, ...env } });
+export function startBinary(args: string[], env: NodeJS.ProcessEnv = {}, binary = BINARY) {
+  const child = spawn(process.execPath, [binary, ...args], { env: { ...process.env, ...env } });
   onTestFinished(() => void child.kill('SIGKILL'));
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const)
@@ -21,10 +20,9 @@ export function startBinary(args: string[], env: NodeJS.ProcessEnv = {}) {
 /** Runs the built binary to its end. */
 export const telltale = (...args: string[]) => startBinary(args).ended;
 
-/** A folder that lasts as long as the test file. */
+/** A folder that lasts as long as the run. */
 export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'telltale-test-'));
-  afterAll(() => rmSync(folder, { recursive: true }));
+  const folder = mkdtempSync(join(inject('scratch'), 'folder-'));
   const file = (name: string, content: string | Buffer) => {
     writeFileSync(join(folder, name), content);
     return join(folder, name);

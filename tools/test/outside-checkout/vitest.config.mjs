@@ -1,6 +1,6 @@
 // `npm run test:outside`: slow checks that use Telltale as someone without this checkout does.
 import { defineConfig } from 'vitest/config';
-import base from '../../../vitest.config.mjs';
+import { base } from '../../../vitest.config.mjs';
 
 export default defineConfig({
   ...base,
