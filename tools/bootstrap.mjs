@@ -61,8 +61,11 @@ export function run(command, args, { failure, quiet }) {
   });
 }
 
-/** @returns {Promise<void>} */
-async function install() {
+/**
+ * Installs the dependencies if they are missing or stale.
+ * @returns {Promise<void>}
+ */
+export async function install() {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
   if (major < 20 || (major === 20 && minor < 19)) {
     fail(
@@ -84,7 +87,7 @@ async function install() {
 }
 
 /**
- * Installs the dependencies if they are missing or stale, and builds what has changed.
+ * Installs, and builds what has changed.
  * @param {{ quiet?: boolean, turboArgs?: string[] }} options
  * @returns {Promise<void>}
  */

@@ -1,4 +1,4 @@
-// Puts what `create-provider` writes into dist/scaffold. The SDK's packages must have been built.
+// Puts what `create-provider` writes into dist, or into the given copy of it. The SDK's packages must have been built.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
@@ -8,7 +8,7 @@ import app from './package.json' with { type: 'json' };
 const SDK = /** @type {const} */ (['@telltale/core', '@telltale/runtime', '@telltale/testing']);
 const here = import.meta.dirname;
 const source = join(here, 'scaffold');
-const outdir = join(here, 'dist', 'scaffold');
+const outdir = join(process.argv[2] ?? join(here, 'dist'), 'scaffold');
 
 rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });

@@ -54,7 +54,7 @@ test('a signal reaches the binary', async () => {
 
 test('test sets up and hands its arguments to vitest', () => {
   const { stdout, status } = node('tools/test.mjs', 'packages/core');
-  expect([calls(), JSON.parse(stdout), status]).toEqual([['npm ci', 'turbo 1'], [clone, 'run', 'packages/core'], 7]);
+  expect([calls(), JSON.parse(stdout), status]).toEqual([['npm ci', 'npm run'], [clone, 'run', 'packages/core'], 7]);
 });
 
 test('it installs again only when the lock file is newer', () => {

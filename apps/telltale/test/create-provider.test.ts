@@ -1,13 +1,23 @@
-import { existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { crdOf } from '@telltale/testing';
-import { expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { Notice } from '../scaffold/src/notice.js';
-import { scratchFolder, telltale } from './binary.js';
+import { scratchFolder, startBinary } from './binary.js';
 
 // tools/test/outside-checkout installs, builds, tests and runs the result.
 const { folder, file } = scratchFolder();
+
+// `npm test` only bundles. The scaffold goes into a copy, since its tarballs may lack a compiled SDK.
+const app = join(import.meta.dirname, '..');
+const copy = scratchFolder().folder;
+beforeAll(() => {
+  for (const name of ['package.json', 'dist']) cpSync(join(app, name), join(copy, name), { recursive: true });
+  execFileSync(process.execPath, [join(app, 'pack-scaffold.mjs'), join(copy, 'dist')]);
+});
+const telltale = (...args: string[]) => startBinary(args, {}, join(copy, 'dist', 'telltale.js')).ended;
 
 it('names the provider after its folder, and depends on tarballs that are there', async () => {
   const target = join(folder, 'new', 'telltale-provider-Bill_Boards');
