@@ -17,7 +17,8 @@ interface Dialect {
 const { types } = jsYaml as unknown as { types: Record<'null' | 'merge', jsYaml.Type> };
 const TAG = 'tag:yaml.org,2002:';
 const TRUE = /^(y|yes|on|true)$/i;
-const STARTS_AS_NUMBER = /^[-+.\d]/;
+const NUMBER_STARTS = '-+.0123456789';
+const LONGEST_BOOLEAN = 'false'.length;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const GO_INTEGER = /^([-+]?)(?:0([0-7]+)|(0|[1-9]\d*|0x[\da-f]+|0o[0-7]+|0b[01]+))$/i;
 /** More digits than a 64-bit integer has in any base. */
@@ -45,10 +46,12 @@ function float(text: string): number | undefined {
   return FLOAT.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;
 }
 
-function typedScalars({ booleans, toNumber }: Dialect, exactIntegers: boolean): jsYaml.Type[] {
+/** The parser tries each implicit type on every key and value, so most texts must be refused at a glance. */
+function typedScalars({ booleans, toNumber }: Dialect, exactIntegers: boolean): jsYaml.SchemaDefinition {
   const number: jsYaml.TypeConstructorOptions = {
     kind: 'scalar',
-    resolve: (text: string | null) => text !== null && STARTS_AS_NUMBER.test(text) && toNumber(text) !== undefined,
+    resolve: (text: string | null) =>
+      text !== null && NUMBER_STARTS.includes(text.charAt(0)) && toNumber(text) !== undefined,
     construct(text: string): unknown {
       const value = toNumber(text);
       return exactIntegers && !Number.isSafeInteger(Number(value)) ? value : Number(value);
@@ -56,14 +59,13 @@ function typedScalars({ booleans, toNumber }: Dialect, exactIntegers: boolean): 
   };
   const boolean: jsYaml.TypeConstructorOptions = {
     kind: 'scalar',
-    resolve: (text: string | null) => text !== null && booleans.test(text),
+    resolve: (text: string | null) => text !== null && text.length <= LONGEST_BOOLEAN && booleans.test(text),
     construct: (text: string) => TRUE.test(text),
   };
-  return [
-    new jsYaml.Type(`${TAG}bool`, boolean),
-    new jsYaml.Type(`${TAG}int`, number),
-    new jsYaml.Type(`${TAG}float`, number),
-  ];
+  return {
+    implicit: [new jsYaml.Type(`${TAG}bool`, boolean), new jsYaml.Type(`${TAG}float`, number)],
+    explicit: [new jsYaml.Type(`${TAG}int`, number)],
+  };
 }
 
 const BINARY = new jsYaml.Type(`${TAG}binary`, {
@@ -85,13 +87,9 @@ export function schemaFor(scalars: Scalars, exactIntegers: boolean, ignoresTags:
   const schema =
     schemas.get(key) ??
     jsYaml.FAILSAFE_SCHEMA.extend({
-      implicit: [
-        types.null,
-        types.merge,
-        ...(scalars === 'text' ? [] : typedScalars(DIALECTS[scalars], exactIntegers)),
-      ],
+      implicit: [types.null, types.merge],
       explicit: [BINARY, ...ignoredTags(ignoresTags ? '' : `${TAG}timestamp`)],
-    });
+    }).extend(scalars === 'text' ? [] : typedScalars(DIALECTS[scalars], exactIntegers));
   schemas.set(key, schema);
   return schema;
 }
