@@ -77,7 +77,7 @@ export class SourceRelatives implements Relatives {
   }
 
   private async search(query: ObjectQuery): Promise<Lookup> {
-    const lookup = await this.source.look({ ...query, isGeneral: true });
+    const lookup = await this.source.look({ isGeneral: true, ...query });
     if (lookup.gap?.isRefusal) this.refusals.set(groupKindOf(query.kind), uncheckedOf(query.kind.kind, lookup.gap));
     return lookup;
   }

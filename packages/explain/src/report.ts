@@ -133,7 +133,6 @@ export class Survey {
     const health = verdict.reason === NO_STATUS && verdict.isGuess ? 'Unknown' : verdict.health;
     const causes = this.causesOf(inquiry, now, false);
     return {
-      ...NO_PASS,
       object,
       provider: 'general',
       resource: undefined,
@@ -144,6 +143,8 @@ export class Survey {
       unchecked: await this.uncheckedOf(inquiry.unanswered),
       mask: this.masks.over([object, ...causes.map((cause) => cause.object)]),
       polarityOf: (owner, condition) => likelyPolarityOf(owner, condition, rules),
+      // Last, since Node 20 is very slow to add fields after a spread.
+      ...NO_PASS,
     };
   }
 

@@ -97,13 +97,13 @@ export class CauseFinder {
       const known = visits.get(identity)?.to;
       if (known && !above.includes(known)) depths.set(known, Math.max(depths.get(known) ?? 0, above.length + 1));
       if (known) return;
-      const visit = { ...link, path: [...above, link.to] };
+      const visit = { to: link.to, blame: link.blame, path: [...above, link.to] };
       visits.set(identity, visit);
       queue.push(visit);
     };
     for (const to of start.slice(-1)) reach({ to }, start.slice(0, -1));
     for (const { to: object, path, blame } of queue) {
-      const trace = (sign: Sign): number => found.push({ ...sign, object, path, others: [] });
+      const trace = (sign: Sign): number => found.push({ object, path, others: [], ...sign });
       if (blame) trace(blame);
       // What merely stands in a deletion's way does so whether it is well or not.
       if (blame?.health === 'Terminating' && !isBeingDeleted(object)) continue;

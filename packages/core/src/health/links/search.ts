@@ -69,7 +69,7 @@ export class Search {
 
   private async ask(kind: ApiKind, query: Omit<RelativeQuery, 'kind'>): Promise<Found> {
     const { namespace } = { namespace: this.object.metadata.namespace, ...query };
-    const whole = { ...query, kind, namespace: kind.namespaced ? namespace : undefined };
+    const whole = { kind, ...query, namespace: kind.namespaced ? namespace : undefined };
     const found = await this.relatives.find(whole);
     if (!found) this.unanswered.push(whole);
     return found;
