@@ -56,7 +56,8 @@ export class SourceReader implements Reader {
 
   async list(read: Read, given: ListQuery, scope: PassScope): Promise<KubeObject[]> {
     const { resource, labels, source } = read;
-    const query = { ...given, labels: { ...given.labels, ...labels } };
+    // Node 20 is very slow to add a field after a spread.
+    const query = Object.assign({}, given, { labels: Object.assign({}, given.labels, labels) });
     // Nothing belongs to an object that does not exist yet, whatever was collected.
     if ([query.ownerUid ?? '', ...Object.values(query.labels)].some(isRecordedUid)) return [];
     const selection = source === 'live' ? { labels: query.labels, fields: query.fields } : { labels };
@@ -77,7 +78,7 @@ export class SourceReader implements Reader {
 
   private noteGap({ resource, dispensable }: Read, gap: Gap, scope: PassScope, name?: ObjectName): void {
     if (isSecret(resource)) throw secretOutOfSight(gap, name);
-    this.trail.gaps.set(resource.kind, dispensable ? { ...gap, isSlight: true } : gap);
+    this.trail.gaps.set(resource.kind, dispensable ? Object.assign({}, gap, { isSlight: true }) : gap);
     scope.assumeNone?.(resource);
   }
 }

@@ -88,16 +88,16 @@ export class Dump implements ObjectSource {
   }
 
   private gapIn(objects: ObjectSet, kind: ApiKind, namespace: string | undefined): Gap | undefined {
-    const gap = (why: string): Gap => ({ why, command: collectCommand(kind, namespace) });
+    const gap = (why: string, isSlight: boolean): Gap => ({ why, command: collectCommand(kind, namespace), isSlight });
     if (objects.size === 0) {
       const other = this.setOf(kind).all()[0]?.apiVersion;
-      return gap(other ? `the files hold it as ${other}, not as ${kind.apiVersion}` : 'the files hold none');
+      return gap(other ? `the files hold it as ${other}, not as ${kind.apiVersion}` : 'the files hold none', false);
     }
     if (this.damagedKinds.has(kind.kind) || this.damagedKinds.has(ANY_KIND)) {
-      return { ...gap('one may be in a broken part of the files'), isSlight: true };
+      return gap('one may be in a broken part of the files', true);
     }
     if (namespace === undefined || objects.inNamespace(namespace).length > 0) return undefined;
-    return { ...gap('the files hold none in this namespace'), isSlight: true };
+    return gap('the files hold none in this namespace', true);
   }
 
   private setOf(kind: Pick<KubeObject, 'apiVersion' | 'kind'>): ObjectSet {
