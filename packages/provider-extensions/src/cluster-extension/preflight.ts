@@ -84,7 +84,7 @@ export async function survey(work: Work, parts: readonly Part[]): Promise<Existi
     const owner = controller ? `${controller.kind} ${controller.name}` : extension && `ClusterExtension ${extension}`;
     foreign.push(`${titleOf(part)} already exists and ${owner ? `belongs to ${owner}` : 'is not ours'}`);
   }
-  if (foreign.length > 0) throw SyncError.waiting('ChildNotOurs', listSome(foreign, MOST_CHANGES_NAMED, '; '));
+  if (foreign.length > 0) throw pass.error.waiting('ChildNotOurs', listSome(foreign, MOST_CHANGES_NAMED, '; '));
 
   if (pass.object.spec.install?.preflight?.crdUpgradeSafety.enforcement === 'None') return existing;
   const changes = [...existing]
@@ -95,7 +95,7 @@ export async function survey(work: Work, parts: readonly Part[]): Promise<Existi
   if (changes.length === 0) return existing;
   const override = 'spec.install.preflight.crdUpgradeSafety.enforcement: None allows it';
   const message = `a CRD would change unsafely (${override}): ${listSome(changes, MOST_CHANGES_NAMED, '; ')}`;
-  throw SyncError.waiting('UnsafeCrdChange', message, { retryAfter: MINUTE / 2 });
+  throw pass.error.waiting('UnsafeCrdChange', message, { retryAfter: MINUTE / 2 });
 }
 
 /**

@@ -1,5 +1,5 @@
 // What a bundle needs of the cluster. None of it is ever installed unasked.
-import { Namespace, SyncError, isBeingDeleted } from '@telltale/core';
+import { Namespace, isBeingDeleted } from '@telltale/core';
 import type { ApiKind } from '@telltale/core/internal';
 import type { Manifest } from '../bundle/manifests.js';
 import { refusal } from '../bundle/refusal.js';
@@ -11,13 +11,10 @@ import { ClusterExtension } from './kind.js';
 import { isOfKind, kindsDefinedBy } from './plan.js';
 import { REQUIREMENT_MISSING, type Work } from './work.js';
 
-export async function requireNamespace({ read }: ExtensionPass, name: string): Promise<void> {
+export async function requireNamespace({ read, error }: ExtensionPass, name: string): Promise<void> {
   const found = await read.get(Namespace, name);
   if (found && !isBeingDeleted(found)) return;
-  throw SyncError.waiting(
-    REQUIREMENT_MISSING,
-    `the namespace ${name} ${found ? 'is being deleted' : 'does not exist'}`,
-  );
+  throw error.waiting(REQUIREMENT_MISSING, `the namespace ${name} ${found ? 'is being deleted' : 'does not exist'}`);
 }
 
 /**
@@ -48,7 +45,7 @@ export async function requireKinds(
   }
   for (const manifest of manifests) await need(manifest);
   if (lacking.size === 0) return kinds;
-  throw SyncError.waiting(REQUIREMENT_MISSING, `it requires what the cluster lacks: ${[...lacking].join(', ')}`);
+  throw work.pass.error.waiting(REQUIREMENT_MISSING, `it requires what the cluster lacks: ${[...lacking].join(', ')}`);
 }
 
 async function isInstalled(

@@ -7,7 +7,6 @@ import { covers, describeRights, rightsIn, type Right } from './rbac.js';
 import type { Work } from './work.js';
 
 export const RBAC = 'rbac.authorization.k8s.io';
-export const RIGHTS_MISSING = 'RightsMissing';
 
 export interface Review {
   readonly needed: readonly Right[];
@@ -50,7 +49,7 @@ export async function reviewRights(work: Work, parts: readonly Part[], unwanted:
 
 export async function requireRights(work: Work, parts: readonly Part[], unwanted: readonly Entry[]): Promise<void> {
   const { missing } = await reviewRights(work, parts, unwanted);
-  if (missing.length > 0) throw SyncError.waiting(RIGHTS_MISSING, describeMissing(work, missing));
+  if (missing.length > 0) throw work.pass.error.waiting('RightsMissing', describeMissing(work, missing));
 }
 
 export function describeMissing({ account, pass }: Work, missing: readonly Right[]): string {

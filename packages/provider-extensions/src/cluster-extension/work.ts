@@ -1,5 +1,5 @@
 // What the steps of one pass share.
-import { SyncError, type RawObject, type Resolved } from '@telltale/core';
+import type { RawObject, Resolved } from '@telltale/core';
 import { KIND_NOT_INSTALLED, childEngineOf, hasReason } from '@telltale/core/internal';
 import type { ApiKind, ChildEngine, Delegate } from '@telltale/core/internal';
 import { Bundles } from '../bundle/bundles.js';
@@ -55,11 +55,11 @@ export class Work {
     const { namespace } = pass.object.spec;
     if (account !== undefined) {
       if (await pass.read.get(Account, account, namespace)) return;
-      throw SyncError.waiting(REQUIREMENT_MISSING, `the service account ${namespace}/${account} does not exist`);
+      throw pass.error.waiting(REQUIREMENT_MISSING, `the service account ${namespace}/${account} does not exist`);
     }
     if (this.services.settings.installWithOwnRights) return;
     const cure = "set spec.serviceAccount.name, or Telltale's setting installWithOwnRights";
-    throw SyncError.terminal(NO_IDENTITY, `there is no service account to act as: ${cure}`);
+    throw pass.error.terminal(NO_IDENTITY, `there is no service account to act as: ${cure}`);
   }
 
   async store(record: InstallRecord): Promise<void> {
