@@ -6,7 +6,7 @@ export { CONDITION_STATUSES, readConditions, storedConditions } from './conditio
 
 export { causeReadOf } from './children/declaration.js';
 export { ChildEngine, type EngineOptions } from './children/engine.js';
-export { FIELD_MANAGER, OWNER_KIND_LABEL, belongsTo, changedAtOf, childLabels } from './children/marks.js';
+export { FIELD_MANAGER, OWNER_KIND_LABEL, belongsTo, childLabels } from './children/marks.js';
 export { childEngineOf } from './children/pass-children.js';
 export type { ChildStore } from './children/store.js';
 export { managedFieldsOf, trimChild, type StoredChild } from './children/trim.js';
@@ -15,7 +15,7 @@ export { differingPaths } from './children/values.js';
 export { titleOf, wantedOf } from './children/wanted.js';
 export type { ApplyRequest } from './contract/ports.js';
 
-export { Delegates, noDelegates, policyRuleSchema } from './contract/delegates.js';
+export { Delegates, policyRuleSchema } from './contract/delegates.js';
 export type { Delegate, Grants, Mandate, PolicyRule, ResourceAttributes } from './contract/delegates.js';
 export { noAccessReviews } from './contract/access-reviews.js';
 export { noApiServer } from './contract/api-server.js';
@@ -61,27 +61,28 @@ export {
 } from './admission/configurations.js';
 export { groupKindOf, groupOf, metadataSchema, nameOfKey } from './objects/metadata.js';
 export { fieldText, fieldsMatch, metadataMatches, selectObjects } from './objects/query.js';
-export { ownsConditions, ownsStatus, type ApiKind } from './objects/resource.js';
+export { ownsStatus, type ApiKind } from './objects/resource.js';
 export { formatFieldSelector, formatSelector, parseSelector } from './objects/selector.js';
 
 export { diagnose, type Diagnosis } from './diagnosis/diagnosis.js';
 export { driftOf, type Drift } from './diagnosis/drift.js';
-export { healthOf, problemsOf } from './diagnosis/health.js';
+export { healthOf } from './diagnosis/health.js';
 export type { Cause, Unchecked } from './pass/record.js';
-export { isRecordedUid, nothingOutside, queriesOnly } from './hosting/recording.js';
+export { isRecordedUid, queriesOnly } from './hosting/recording.js';
 export { misnamingsOf } from './hosting/misnamings.js';
 export { bindOfflinePorts } from './hosting/offline-ports.js';
 export { runnerFor, silentLog, type Wiring } from './hosting/runner-for.js';
 export { PASS_TIMED_OUT, PassRunner, createTaskPools, type PassResult } from './pass/runner.js';
 
 export { assertEffect, grantEffect } from './support/effect-signals.js';
-export { applyMergePatch, deepFreeze, mapStrings, parseJson, withoutNulls } from './support/json.js';
+export { applyMergePatch, deepFreeze, parseJson, withoutNulls } from './support/json.js';
 export { stringifyExact } from './support/exact-json.js';
 export { RedactedTail } from './support/redacted-tail.js';
 export { closestMatch, listSome } from './support/text.js';
 export { oldestFirst, type TaskPool } from './tasks/task-pool.js';
 export type { CancelTimer } from './time/clock.js';
 export { HTTP_FAILED, attemptOf, errorOfStatus } from './http/failures.js';
+export { httpUrl } from './http/url.js';
 export { retryAfterOf } from './time/retry-after.js';
 export { formatMicroTime } from './time/timestamp.js';
 export { settingOfTimeout } from './timeouts/timeout.js';
@@ -94,7 +95,6 @@ export { finalizersOf } from './health/deletion.js';
 export { explainedVerdictOf } from './health/explained-verdict.js';
 
 export { kindHintsSchema, type KindHints } from './health/hints.js';
-export { isOwnedBy } from './health/links/search.js';
 export { LINKED, readsForCauses } from './health/relatives.js';
 export type { CauseRead, Found, Reference, RelativeQuery, Relatives } from './health/relatives.js';
 export { NO_STATUS, type Verdict } from './health/signs.js';

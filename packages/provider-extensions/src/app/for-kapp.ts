@@ -1,6 +1,6 @@
 // What kapp needs beside the rendered objects: certificates from cert-manager, and annotations that steer it.
 // None of it touches a pod template, so rendering a bundle again restarts no operator.
-import { isJsonObject } from '@telltale/core';
+import { valueAt } from '@telltale/core/internal';
 import { isCrd, isWebhookConfiguration, type Manifest, type ParsedBundle } from '../bundle/manifests.js';
 import { generatedName } from '../bundle/names.js';
 import { render } from '../bundle/render.js';
@@ -83,8 +83,4 @@ function servicesCalledBy(object: Manifest): unknown[] {
   const conversion = isCrd(object) ? [valueAt(object, 'spec', 'conversion', 'webhook')] : [];
   const webhooks = isWebhookConfiguration(object) && Array.isArray(object.webhooks) ? object.webhooks : conversion;
   return webhooks.map((webhook: unknown) => valueAt(webhook, 'clientConfig', 'service', 'name'));
-}
-
-function valueAt(root: unknown, ...path: string[]): unknown {
-  return path.reduce((value, key) => (isJsonObject(value) ? value[key] : undefined), root);
 }

@@ -18,7 +18,7 @@ export const BundleVersion = annotation('olm.operatorframework.io/bundleVersion'
   format: 'text',
   description: 'On an App: the version of its target.',
 });
-export const StoredTarget = annotation('telltale.dev/target', target, {
+const StoredTarget = annotation('telltale.dev/target', target, {
   description: 'On an App: the bundle that it is aimed at, its Secrets, and the spec.source that resolved to it.',
 });
 export const AttemptStartedAt = annotation('telltale.dev/attempt-started-at', timestamp, {

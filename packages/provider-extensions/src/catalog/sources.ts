@@ -3,8 +3,9 @@ import { createReadStream } from 'node:fs';
 import { readFile, readdir, realpath, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { MINUTE, SyncError, compareText } from '@telltale/core';
+import { httpUrl } from '@telltale/core/internal';
 import { MalformedDocument } from '../support/documents.js';
-import { httpUrl, retryAfterOf, type Web } from '../support/web.js';
+import { waitAskedBy, type Web } from '../support/web.js';
 import type { CatalogBuilder } from './content.js';
 import { IGNORE_FILE, IgnoreRules } from './ignore-files.js';
 
@@ -34,7 +35,7 @@ export class UrlSource implements CatalogSource {
     try {
       if (response.status === 304 && Object.keys(this.validators).length > 0) return false;
       if (response.status !== 200) {
-        const retryAfter = retryAfterOf(response);
+        const retryAfter = waitAskedBy(response);
         throw SyncError.transient('ReadFailed', `${url.host} answered ${response.status}`, { retryAfter });
       }
       await builder.read(response.body);

@@ -11,7 +11,7 @@ export const Account = resource('v1', 'ServiceAccount');
 const causeReads: Read[] = [LINKED.Deployment, LINKED.StatefulSet, LINKED.Job, LINKED.Claim]
   .flatMap(readsForCauses)
   .map(({ kind, verb }) => causeReadOf(kind, verb));
-export const CAUSE_READS = [...new Set([causeReadOf(LINKED.Deployment, 'get'), ...causeReads])];
+const CAUSE_READS = [...new Set([causeReadOf(LINKED.Deployment, 'get'), ...causeReads])];
 
 export const declarations = {
   reads: [

@@ -30,7 +30,7 @@ export function progressingOf({ obstacle, waitingFor, deadline, installed }: Pro
   return { status: 'True', reason: obstacle ? 'Retrying' : 'RollingOut', message };
 }
 
-export function installedOf({ installed, obstacle }: Progress): Report<'Installed'> {
+function installedOf({ installed, obstacle }: Progress): Report<'Installed'> {
   if (installed) return { status: 'True', reason: 'Succeeded', message: `installed ${installed.bundle}` };
   return { status: 'False', reason: obstacle ? 'Failed' : 'Absent', message: 'no bundle is installed' };
 }

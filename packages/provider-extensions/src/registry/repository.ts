@@ -1,8 +1,9 @@
 // One pull's conversation with a registry, over the OCI distribution API.
 import { MINUTE, SyncError, ownValue, z, type HttpResponse } from '@telltale/core';
+import { httpUrl } from '@telltale/core/internal';
 import type { Settings } from '../settings.js';
 import { MEBIBYTE } from '../support/documents.js';
-import { httpUrl, retryAfterOf, type Web } from '../support/web.js';
+import { waitAskedBy, type Web } from '../support/web.js';
 import { basicAuthorization } from './credentials.js';
 import { DOCKER_HUB, DOCKER_HUB_API, type ImageReference } from './reference.js';
 
@@ -112,7 +113,7 @@ function below(base: URL, path: string): URL {
 function accepted(response: HttpResponse, ifRefused: string): HttpResponse {
   if (response.status === 200) return response;
   response.discard();
-  throw SyncError.transient(PULL_FAILED, ifRefused, { code: response.status, retryAfter: retryAfterOf(response) });
+  throw SyncError.transient(PULL_FAILED, ifRefused, { code: response.status, retryAfter: waitAskedBy(response) });
 }
 
 async function bodyOf(response: HttpResponse, limit: number): Promise<Buffer> {

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { HOUR, Http, SECOND, SyncError, inject, injectable, type HttpOptions, type HttpResponse } from '@telltale/core';
+import { HOUR, Http, SyncError, inject, injectable, type HttpOptions, type HttpResponse } from '@telltale/core';
+import { httpUrl, retryAfterOf } from '@telltale/core/internal';
 import { Settings } from '../settings.js';
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -46,15 +47,10 @@ export class Web {
 }
 
 /** The milliseconds that a refusal asks to wait, as seconds or as a date by the server's clock. An hour at most. */
-export function retryAfterOf({ headers }: HttpResponse): number | undefined {
-  const { 'retry-after': asked = '', date = new Date().toUTCString() } = headers;
-  const wait = /^\d+$/.test(asked) ? Number(asked) * SECOND : Date.parse(asked) - Date.parse(date);
+export function waitAskedBy({ headers }: HttpResponse): number | undefined {
+  const { 'retry-after': asked, date = new Date().toUTCString() } = headers;
+  const wait = retryAfterOf(asked, Date.parse(date)) ?? 0;
   return wait > 0 ? Math.min(wait, HOUR) : undefined;
-}
-
-export function httpUrl(text: string, base?: URL): URL | undefined {
-  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
-  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
 }
 
 export async function readSettingFile(setting: string, path: string): Promise<string> {

@@ -1,3 +1,5 @@
+import { httpUrl } from '@telltale/core/internal';
+
 const MOST_REDIRECTS = 10;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
@@ -25,9 +27,4 @@ export async function followRedirects<Response extends Answer>(
     url = next;
   }
   throw new BadRedirect(`more than ${MOST_REDIRECTS} redirects`);
-}
-
-export function httpUrl(text: string, base?: URL): URL | undefined {
-  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
-  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
 }

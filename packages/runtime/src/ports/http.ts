@@ -11,11 +11,11 @@ import {
   recheckEffect,
 } from '@telltale/core';
 import type { Http, HttpOptions, HttpRequest, HttpResponse } from '@telltale/core';
-import { HTTP_FAILED, assertEffect, attemptOf, errorOfNetwork, errorOfStatus } from '@telltale/core/internal';
+import { HTTP_FAILED, assertEffect, attemptOf, errorOfNetwork, errorOfStatus, httpUrl } from '@telltale/core/internal';
 import { timedOut, withFamiliarCode } from '../network/failures.js';
 import { openUrl } from '../network/open-url.js';
 import { proxyFor, through } from '../network/proxies.js';
-import { BadRedirect, followRedirects, httpUrl } from '../network/redirects.js';
+import { BadRedirect, followRedirects } from '../network/redirects.js';
 
 const READS = ['GET', 'HEAD', 'OPTIONS'];
 const DEFAULT_TIMEOUT = 30 * SECOND;

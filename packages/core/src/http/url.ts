@@ -1,0 +1,5 @@
+/** Undefined unless `text` is an http:// or https:// URL. */
+export function httpUrl(text: string, base?: URL): URL | undefined {
+  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
+  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
+}
