@@ -39,7 +39,7 @@ export async function warningsAbout(search: Search, now: number | undefined): Pr
   for (const event of current) {
     const [reason = 'Warning', message = ''] = [textAt(event, 'reason'), textAt(event, 'message')];
     const sign = waiting(reason, message, VAGUE.test(message) || WAITS_FOR_CLAIM.test(message) ? 'detail' : 'cause');
-    if (!signs.has(reason + sign.weight)) signs.set(reason + sign.weight, sign);
+    if (!signs.has(reason + sign.weight)) signs.set(reason + sign.weight, { ...sign, isEvent: true });
   }
   return [...signs.values()].slice(0, MOST_EVENTS);
 }

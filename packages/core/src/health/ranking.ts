@@ -78,8 +78,10 @@ export function withKnown(
     const weight = twin?.weight ?? weightOf(reason, message, path.length === 1);
     return { health: 'InProgress', reason, message, weight, isGuess: false, object, path, others: [], isKnown: true };
   });
+  // The controller has said what holds now, so an event on its own object may be about a fault that is cured.
   const isWorthAdding = (cause: TracedCause): boolean =>
-    !replaced.has(cause) && (cause.weight === 'cause' || (cause.weight === 'detail' && cause.path.length > 1));
+    !replaced.has(cause) &&
+    (cause.path.length > 1 ? cause.weight !== 'symptom' : cause.weight === 'cause' && !cause.isEvent);
   const onSubject = traced.filter(({ path }) => path.length === 1);
   return [...onSubject, ...found.filter(isWorthAdding), ...traced.filter(({ path }) => path.length > 1)];
 }
@@ -87,6 +89,8 @@ export function withKnown(
 function weightOf(reason: string, message: string, isOnSubject: boolean): Weight {
   // That something is going or gone is what a deletion is for, and otherwise follows from something else.
   if (/(NotExists|Terminating)$/.test(reason)) return 'symptom';
-  const isVague = isOnSubject ? meaningOf(reason) === 'busy' : /NotRunning$|^ContainerCreating$/.test(reason);
+  const isVague = isOnSubject
+    ? meaningOf(reason) === 'busy' && !/retry/i.test(reason)
+    : /NotRunning$|^ContainerCreating$/.test(reason);
   return isVague && meaningOf(message) !== 'failure' ? 'symptom' : 'cause';
 }

@@ -17,6 +17,8 @@ export type Weight = 'cause' | 'detail' | 'symptom';
 /** One thing in an object that speaks against its health. */
 export interface Sign extends Verdict {
   readonly weight: Weight;
+  /** It comes from an event, which may outlive what it reports. */
+  readonly isEvent?: boolean;
   /** For a state that comes and goes while one fault lasts: the same words for all of them. */
   readonly steady?: { readonly reason: string; readonly message: string };
 }
