@@ -1,8 +1,8 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { issueCertificate } from '@telltale/core/internal';
 import { AUDIT_POLICY } from './audit.js';
 import { ApiClient } from './client.js';
 import { freePort } from './ports.js';
@@ -10,6 +10,8 @@ import type { Program, Sandbox } from './sandbox.js';
 
 const START_LIMIT_SECONDS = 150;
 const PORT_ATTEMPTS = 5;
+/** What the API server would put in a certificate of its own. */
+const HOSTS = ['127.0.0.1', 'localhost', '10.0.0.1', 'kubernetes', 'kubernetes.default', 'kubernetes.default.svc'];
 
 class PortTaken extends Error {}
 
@@ -127,6 +129,10 @@ export async function startApiServer(
   const tokenRows = Object.entries(tokens).map(([user, token]) => `${token},${user},${user},system:masters\n`);
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const keyFile = sandbox.write('service-accounts.key', privateKey.export({ type: 'sec1', format: 'pem' }));
+  // Left to itself the server makes RSA keys, which slow its start and every handshake.
+  const { certificate, authority: ca, key } = await issueCertificate(HOSTS, Date.now());
+  sandbox.write('apiserver.crt', certificate + ca);
+  sandbox.write('apiserver.key', key);
   const auditLog = sandbox.write('audit.log', '');
   const args = [
     `--etcd-servers=${etcdUrl}`,
@@ -151,11 +157,10 @@ export async function startApiServer(
     ...extraArgs,
   ];
 
-  async function launch(port: number): Promise<{ program: Program; port: number; ca: string }> {
+  async function launch(port: number): Promise<{ program: Program; port: number }> {
     const program = sandbox.start(command, [...args, `--secure-port=${port}`], serverEnvironment());
     return untilReady(command, program, async () => {
-      // The server makes its own certificate, so no other server can pass this probe.
-      const ca = readFileSync(join(sandbox.directory, 'apiserver.crt'), 'utf8');
+      // Only this server has the certificate, so no other can pass this probe.
       const client = new ApiClient({ port, ca, token: tokens.admin });
       try {
         await client.request('GET', '/readyz');
@@ -164,12 +169,12 @@ export async function startApiServer(
       } finally {
         client.disconnect();
       }
-      return { program, port, ca };
+      return { program, port };
     });
   }
 
   let running = await retryIfPortTaken(async () => launch(await freePort()));
-  const { port, ca } = running;
+  const { port } = running;
   return {
     port,
     ca,
