@@ -1,4 +1,5 @@
 // What Telltale's own packages share. Nothing here is promised: any release may change or remove it.
+export { sharedAbort, whenAborted } from './support/abort.js';
 export { container, resolve } from './support/di.js';
 
 export { NOT_YET_REPORTED, isProblem, ownsType, polarityOf, reasonsOf } from './conditions/catalogue.js';

@@ -99,7 +99,7 @@ export class PassChildren {
     try {
       await sync();
     } catch (thrown) {
-      record.signal.throwIfAborted();
+      record.throwIfInterrupted();
       record.absorb(thrown);
     }
     // When one of several concurrent applies fails, the others are still on their way.
@@ -108,7 +108,7 @@ export class PassChildren {
     try {
       await this.removeUnwanted();
     } catch (thrown) {
-      record.signal.throwIfAborted();
+      record.throwIfInterrupted();
       record.absorb(thrown);
     }
     const failure = this.failure ?? record.errors.find(({ reason }) => reason === 'ChildContested');

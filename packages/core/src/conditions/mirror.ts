@@ -13,6 +13,10 @@ export interface Mirrored {
   stale: boolean;
 }
 
+/** What `formatTimestamp` would give back unchanged, leap days aside. */
+const USUAL_TIMESTAMP =
+  /^\d{4}-(?!02-29|02-3|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
+
 export function copyOf(source: Condition, dialect: Dialect, fallbackReason?: string): Copy {
   const { status, reason, message, severity } = source;
   return {
@@ -46,6 +50,7 @@ export function mirrorOf(
 }
 
 function inWholeSeconds(timestamp: string | undefined): string | undefined {
+  if (timestamp === undefined || USUAL_TIMESTAMP.test(timestamp)) return timestamp;
   const time = parseTimestamp(timestamp);
   return time === undefined ? undefined : formatTimestamp(time);
 }

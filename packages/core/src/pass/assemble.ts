@@ -16,6 +16,17 @@ import { errorsOf, eventsOf, logOf } from './reporting.js';
 import type { StatusWriter } from './status.js';
 import { PassWrites } from './writes.js';
 
+const RECORD = Symbol('record');
+
+/** The record makes its signal at first use. One getter serves all passes, so that they keep one shape in V8. */
+const SIGNAL: PropertyDescriptor = {
+  enumerable: true,
+  configurable: true,
+  get(this: { [RECORD]: PassRecord }): AbortSignal {
+    return this[RECORD].signal;
+  },
+};
+
 /** The pass that `sync` sees. Its exact type exists only at the controller's declaration. */
 export function assemblePass(
   record: PassRecord,
@@ -26,11 +37,10 @@ export function assemblePass(
 ): Record<keyof Pass<Resource>, unknown> {
   const read = new PassReads(record);
   const write = new PassWrites(record, read);
-  return {
+  const pass = {
     object: objectForPass(record.controller.resource, record.raw),
     raw: record.raw,
     now: record.now,
-    signal: record.signal,
     log: logOf(record),
     secrets: record.secrets,
     read,
@@ -74,10 +84,12 @@ export function assemblePass(
       try {
         return await run();
       } catch (thrown) {
-        record.signal.throwIfAborted();
+        record.throwIfInterrupted();
         record.absorb(thrown, name);
         return undefined;
       }
     },
+    [RECORD]: record,
   };
+  return Object.defineProperty(pass, 'signal', SIGNAL) as typeof pass & { signal: AbortSignal };
 }

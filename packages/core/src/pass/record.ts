@@ -60,17 +60,25 @@ export class PassRecord implements PassScope {
   /** A step ended for want of a fact or an effect, so what it would have reported is not known. */
   partial = false;
   over = false;
+  private interruption: Error | undefined;
+  private abort: AbortController | undefined;
 
   constructor(
     readonly controller: Controller,
     readonly ports: PassPorts,
     readonly raw: RawObject,
-    readonly signal: AbortSignal,
   ) {
     this.key = keyOf(raw.metadata);
     this.now = ports.clock.now();
     this.secrets = new Redactor(controller.redact);
     this.latest = raw;
+  }
+
+  /** Made when it is first wanted: a signal is costly, and a pass that only reads the cache has no use for one. */
+  get signal(): AbortSignal {
+    this.abort ??= new AbortController();
+    if (this.interruption) this.abort.abort(this.interruption);
+    return this.abort.signal;
   }
 
   /** Whether writes are sent. In shadow mode and in `explain` they are only recorded. */
@@ -82,9 +90,19 @@ export class PassRecord implements PassScope {
     this.pollAfter = Math.min(delay, this.pollAfter ?? Infinity);
   }
 
+  /** Aborts `signal`. */
+  interrupt(reason: Error): void {
+    this.interruption ??= reason;
+    this.abort?.abort(reason);
+  }
+
+  throwIfInterrupted(): void {
+    if (this.interruption) throw this.interruption;
+  }
+
   /** Stops code that outlives its pass from acting on facts that are no longer being watched. */
   assertRunning(): void {
-    this.signal.throwIfAborted();
+    this.throwIfInterrupted();
     if (this.over) throw new Aborted('the pass is over');
   }
 

@@ -8,6 +8,7 @@ import { EventSink, Log, Outside, Reader, Writer, type Action } from '../contrac
 import { Aborted, Conflict, Gone } from '../errors/interruptions.js';
 import { SyncError } from '../errors/sync-error.js';
 import type { RawObject } from '../objects/metadata.js';
+import { whenAborted } from '../support/abort.js';
 import { resolve, type DependencyContainer } from '../support/di.js';
 import type { JsonObject } from '../support/json.js';
 import { TaskPool } from '../tasks/task-pool.js';
@@ -89,11 +90,10 @@ export class PassRunner {
 
   /** Never rejects. `signal` ends the pass with nothing more written. */
   async run(raw: RawObject, signal: AbortSignal): Promise<PassResult> {
-    const abort = new AbortController();
-    const record = new PassRecord(this.controller, this.ports, raw, abort.signal);
+    const record = new PassRecord(this.controller, this.ports, raw);
     const status = new StatusWriter(record);
     const outside = new PassOutside(record, this.pools);
-    let outcome = await settle(record, signal, () => this.sync(record, status, outside, abort, signal));
+    let outcome = await settle(record, signal, () => this.sync(record, status, outside, signal));
     record.over = true;
     if (outcome === 'finished') {
       outside.leaveOtherLines();
@@ -125,22 +125,20 @@ export class PassRunner {
     record: PassRecord,
     status: StatusWriter,
     outside: PassOutside,
-    abort: AbortController,
     signal: AbortSignal,
   ): Promise<void> {
     let interrupt: (reason: Error) => void = () => undefined;
-    const onAbort = (): void => {
+    const stopListening = whenAborted(signal, () => {
       interrupt(new Aborted('the controller stopped'));
-    };
+    });
     const cancelTimer = this.ports.clock.setTimer(PASS_TIME_LIMIT, () => {
       interrupt(SyncError.transient(PASS_TIMED_OUT, 'The pass did not finish within a minute'));
     });
-    signal.addEventListener('abort', onAbort);
     try {
       await new Promise<void>((finish, fail) => {
         interrupt = (reason: Error): void => {
           fail(reason);
-          abort.abort(reason);
+          record.interrupt(reason);
         };
         signal.throwIfAborted();
         const { configuration, ofChildren } = this;
@@ -152,7 +150,7 @@ export class PassRunner {
       });
     } finally {
       cancelTimer();
-      signal.removeEventListener('abort', onAbort);
+      stopListening();
     }
   }
 }

@@ -81,17 +81,18 @@ export class ApiClient {
   async get(kind: ApiKind, name: ObjectName, options: CallOptions): Promise<RawObject | undefined> {
     // No object can have such a name.
     if (!isPathSegment(name.name)) return undefined;
-    return this.object('reading', kind, name, { ...options, method: 'GET', path: objectPath(kind, name) }).catch(
+    return this.object('reading', kind, name, { ...settingsOf(options), method: 'GET', path: objectPath(kind, name) }).catch(
       unlessGone,
     );
   }
 
-  async *list(kind: ApiKind, { namespace, ...selectors }: Selection, options: CallOptions): AsyncGenerator<Page> {
+  async *list(kind: ApiKind, { namespace, ...selectors }: Selection, options: CallOptions & { knownMissing?: boolean }): AsyncGenerator<Page> {
     let next: string | undefined;
     do {
       const path = collectionPath(kind, namespace) + queryOf({ ...selectors, limit: PAGE_SIZE, continue: next });
       const { items, metadata } = (await this.call(`listing ${kind.plural}`, {
-        ...options,
+        ...settingsOf(options),
+        knownMissing: options.knownMissing,
         method: 'GET',
         path,
         accept: acceptOf(kind, 'list'),
@@ -138,7 +139,7 @@ export class ApiClient {
   async create(kind: ApiKind, object: JsonObject, options: CallOptions): Promise<RawObject> {
     const name = object.metadata as ObjectName;
     return this.object('creating', kind, name, {
-      ...options,
+      ...settingsOf(options),
       method: 'POST',
       path: collectionPath(kind, name.namespace),
       body: object,
@@ -154,7 +155,7 @@ export class ApiClient {
   ): Promise<RawObject | undefined> {
     const path = objectPath(kind, name) + (options.status ? '/status' : '');
     const verb = options.status ? 'writing the status of' : 'patching';
-    return this.object(verb, kind, name, { ...options, method: 'PATCH', path, body: patch }).catch(unlessGone);
+    return this.object(verb, kind, name, { ...settingsOf(options), method: 'PATCH', path, body: patch }).catch(unlessGone);
   }
 
   /** A forced server-side apply that refuses unknown fields. */
@@ -169,7 +170,7 @@ export class ApiClient {
             path: objectPath(kind, name) + queryOf({ ...query, force: 'true' }),
             contentType: APPLY_PATCH,
           } as const);
-    return this.object('applying', kind, name, { ...options, ...request, body: object });
+    return this.object('applying', kind, name, { ...settingsOf(options), ...request, body: object });
   }
 
   /** Deletes the object with this UID. Returns what the server last said of it, if anything. */
@@ -182,7 +183,7 @@ export class ApiClient {
     const { unchanged, ...rest } = how;
     const preconditions = { uid: metadata.uid, resourceVersion: unchanged ? metadata.resourceVersion : undefined };
     const body = { apiVersion: 'v1', kind: 'DeleteOptions', preconditions, ...rest };
-    const request: ApiRequest = { ...options, method: 'DELETE', path: objectPath(kind, metadata), body };
+    const request: ApiRequest = { ...settingsOf(options), method: 'DELETE', path: objectPath(kind, metadata), body };
     const reply = (await this.call(`deleting ${kind.kind} ${keyOf(metadata)}`, request).catch(unlessGone)) as
       RawObject | undefined;
     return reply && reply.kind !== 'Status' ? tidy(kind, reply) : undefined;
@@ -192,6 +193,11 @@ export class ApiClient {
     const attempt = `${verb} ${kind.kind} ${keyOf(name)}`;
     return tidy(kind, (await this.call(attempt, request)) as RawObject);
   }
+}
+
+/** Not by spreading: a pass hands in its whole record, whose signal is a getter. */
+function settingsOf({ signal, timeout, lane, beforeSend }: CallOptions): CallOptions {
+  return { signal, timeout, lane, beforeSend };
 }
 
 function queryOf(parameters: Record<string, string | number | undefined>): string {

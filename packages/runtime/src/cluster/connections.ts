@@ -9,7 +9,9 @@ export class Connections {
   private tls: Route['tls'] | undefined;
   private closing = newController();
 
-  constructor(readonly proxy: URL | undefined) {}
+  constructor(
+ private readonly origin: string,
+ readonly proxy: URL | undefined) {}
 
   /** Aborts at the next `close`. */
   get signal(): AbortSignal {
@@ -22,7 +24,7 @@ export class Connections {
     this.tls = tls;
     let dispatcher = this.lanes.get(lane);
     if (!dispatcher)
-      this.lanes.set(lane, (dispatcher = openDispatcher({ tls, proxy: this.proxy, signal: this.signal })));
+      this.lanes.set(lane, (dispatcher = openDispatcher({ origin: this.origin, tls, proxy: this.proxy, signal: this.signal })));
     return dispatcher;
   }
 

@@ -3,9 +3,11 @@
 import { SyncError, type ObjectName } from '@telltale/core';
 import type { ApiKind } from '@telltale/core/internal';
 
+const partsOfKind = new WeakMap<ApiKind, { group: string; plural: string }>();
+
 /** Whether `text` stays one segment of a path. No object has a name or a namespace that does not. */
 export function isPathSegment(text: string): boolean {
-  return !['', '.', '..'].includes(text) && !/[/%\p{Surrogate}]/u.test(text);
+  return !/^\.{0,2}$|[/%\p{Surrogate}]/u.test(text);
 }
 
 /** Where a group version is served, such as `/apis/apps/v1`. */
@@ -16,9 +18,14 @@ export function groupVersionPath(apiVersion: string): string {
 }
 
 /** Without a namespace, the objects of all namespaces. */
-export function collectionPath({ apiVersion, plural, namespaced }: ApiKind, namespace?: string): string {
-  const scope = namespaced && namespace ? `/namespaces/${segment('namespace', namespace)}` : '';
-  return `${groupVersionPath(apiVersion)}${scope}/${segment('resource', plural)}`;
+export function collectionPath(kind: ApiKind, namespace?: string): string {
+  let parts = partsOfKind.get(kind);
+  if (!parts) {
+    parts = { group: groupVersionPath(kind.apiVersion), plural: segment('resource', kind.plural) };
+    partsOfKind.set(kind, parts);
+  }
+  const scope = kind.namespaced && namespace ? `/namespaces/${segment('namespace', namespace)}` : '';
+  return `${parts.group}${scope}/${parts.plural}`;
 }
 
 export function objectPath(kind: ApiKind, { name, namespace }: ObjectName): string {

@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
 import { MINUTE, SECOND, SyncError, sleep, type Clock, type Log } from '@telltale/core';
-import { retryAfterOf, stringifyExact, type ApiAnswer } from '@telltale/core/internal';
+import { retryAfterOf, stringifyExact, whenAborted, type ApiAnswer } from '@telltale/core/internal';
 import { isReset, timedOut } from '../network/failures.js';
 import { proxyFor } from '../network/proxies.js';
 import type { ClusterAccess } from './access.js';
@@ -48,7 +48,7 @@ export class Transport {
     // Controllers run near the server, for which packing a list takes longer than sending it.
     this.mayCompress = isUncompressed !== true && !log;
     this.proxy = proxy ? new URL(proxy) : proxyFor(server);
-    this.connections = new Connections(this.proxy);
+    this.connections = new Connections(this.origin, this.proxy);
     this.warn = oncePerMessage((message) => {
       if (log) log.warn(message);
       else process.stderr.write(`warning: ${message}\n`);
@@ -150,17 +150,18 @@ export class Transport {
       cancelTimer();
       cancelTimer = failAfter(timeout);
     });
-    const onAbort = (): void => {
+    const stopListening = whenAborted(signal, () => {
       call.fail(signal.reason);
-    };
-    signal.addEventListener('abort', onAbort);
+    });
     try {
       const headers = this.headersOf(request, credentials);
-      dispatcher.dispatch({ origin: this.origin, path: this.pathPrefix + path, method, headers, body }, call);
+      // Nothing is pipelined, so no request can block another.
+      const options = { origin: this.origin, path: this.pathPrefix + path, method, headers, body, blocking: false };
+      dispatcher.dispatch(options, call);
       return await call.answer;
     } finally {
       cancelTimer();
-      signal.removeEventListener('abort', onAbort);
+      stopListening();
       if (call.code === 0 && !call.isWithheld) this.onRequest?.(method);
     }
   }

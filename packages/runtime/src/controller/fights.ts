@@ -1,6 +1,6 @@
 import { SECOND, backoffDelay, isJsonObject } from '@telltale/core';
 import type { BackoffPolicy, Clock, KubeObject, Log, RawObject, Resource } from '@telltale/core';
-import { ownsType, readConditions, storedConditions, type PassResult } from '@telltale/core/internal';
+import { ownsType, readConditions, type PassResult } from '@telltale/core/internal';
 
 /** So many equal writes in a row are no accident. */
 const WRITES_OF_A_FIGHT = 5;
@@ -8,11 +8,17 @@ const WRITES_OF_A_FIGHT = 5;
 const LONGEST_GAP = 10 * SECOND;
 const HOLD: BackoffPolicy = { base: SECOND, max: 30 * SECOND };
 
+/** What a pass left: the status, and its other writes. */
+interface Written {
+  readonly status: unknown;
+  readonly repairs: PassResult['actions'];
+}
+
 interface Streak {
   readonly uid: string;
   readonly generation: number | undefined;
-  /** What each write of the streak did. */
-  readonly written: string;
+  /** Its last write. */
+  readonly written: Written;
   readonly writes: number;
   /** On the monotonic clock. The time of the last write, if there is no hold. */
   readonly heldUntil: number;
@@ -40,15 +46,16 @@ export class Fights {
   /** Takes in a pass, and says for how many more milliseconds its object is held; undefined if it is not. */
   holdAfter(key: string, result: PassResult): number | undefined {
     const now = this.clock.monotonic();
-    const written = this.describeWrites(result);
+    const written = writesOf(result);
     if (written !== undefined) this.noteWrite(key, result.before, written, now);
     const left = (this.streakOf(key, result.before)?.heldUntil ?? now) - now;
     return left > 0 ? left : undefined;
   }
 
-  private noteWrite(key: string, object: RawObject, written: string, now: number): void {
+  private noteWrite(key: string, object: RawObject, written: Written, now: number): void {
     const last = this.streakOf(key, object);
-    const writes = last?.written === written && now - last.heldUntil < LONGEST_GAP ? last.writes + 1 : 1;
+    const isRecent = last !== undefined && now - last.heldUntil < LONGEST_GAP;
+    const writes = isRecent && this.describe(last.written) === this.describe(written) ? last.writes + 1 : 1;
     const hold = writes < WRITES_OF_A_FIGHT ? 0 : backoffDelay(writes - WRITES_OF_A_FIGHT + 1, HOLD);
     if (writes === WRITES_OF_A_FIGHT) {
       this.log.warn(
@@ -73,20 +80,25 @@ export class Fights {
       : undefined;
   }
 
-  /** Undefined if the pass wrote nothing. Times and foreign fields are left out, since they differ in every round. */
-  private describeWrites({ before, after, actions, errors, outcome }: PassResult): string | undefined {
+  /** Times and foreign fields are left out, since they differ in every round. */
+  private describe({ status, repairs }: Written): string {
     const { resource } = this;
-    // An action of a pass that failed may only have been tried.
-    const done = outcome === 'finished' && errors.length === 0 ? actions.filter(isRepair) : [];
-    if (done.length === 0 && after.metadata.resourceVersion === before.metadata.resourceVersion) return undefined;
-    const status = isJsonObject(after.status) ? after.status : {};
-    const conditions = readConditions(storedConditions(after)).filter(({ type }) => ownsType(resource, type));
+    const fields = isJsonObject(status) ? status : {};
+    const conditions = readConditions(fields.conditions).filter(({ type }) => ownsType(resource, type));
     return JSON.stringify([
-      resource.owns.map((field) => status[field]),
+      resource.owns.map((field) => fields[field]),
       conditions.map(({ type, status, reason, message }) => [type, status, reason, message]),
-      done.map((action) => [action.kind, action.namespace, action.name, action.patch]),
+      repairs.map((action) => [action.kind, action.namespace, action.name, action.patch]),
     ]);
   }
+}
+
+/** Undefined if the pass wrote nothing. */
+function writesOf({ before, after, actions, errors, outcome }: PassResult): Written | undefined {
+  // An action of a pass that failed may only have been tried.
+  const repairs = outcome === 'finished' && errors.length === 0 ? actions.filter(isRepair) : [];
+  if (repairs.length === 0 && after.metadata.resourceVersion === before.metadata.resourceVersion) return undefined;
+  return { status: after.status, repairs };
 }
 
 /** A write whose content is known, so that a repeat of it can be told from a new one. */

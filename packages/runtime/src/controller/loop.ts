@@ -1,7 +1,6 @@
-import { setMaxListeners } from 'node:events';
 import { HOUR, SECOND, SyncError, TimeoutScheduler, keyOf, messageOf, sleep } from '@telltale/core';
 import type { Clock, Controller, Log, RawObject } from '@telltale/core';
-import { Aborted, oldestFirst } from '@telltale/core/internal';
+import { Aborted, oldestFirst, sharedAbort } from '@telltale/core/internal';
 import type { CancelTimer, Mode, PassResult, PassRunner, TaskPool } from '@telltale/core/internal';
 import type { Change } from '../cache/store.js';
 import type { ControllerMeter } from '../metrics/controller-meter.js';
@@ -277,10 +276,4 @@ export class ControllerLoop {
     over.abort();
     return ended === true;
   }
-}
-
-function sharedAbort(): AbortController {
-  const abort = new AbortController();
-  setMaxListeners(0, abort.signal);
-  return abort;
 }

@@ -16,6 +16,10 @@ export class Retries {
 
   /** Milliseconds until the retry or poll that `result` calls for; undefined if only a change can help. */
   delayAfter(key: string, { outcome, before, errors, pollAfter }: PassResult): number | undefined {
+    if (outcome !== 'conflict' && errors.length === 0) {
+      this.forget(key);
+      return pollAfter;
+    }
     const { uid, generation } = before.metadata;
     const known = this.streaks.get(key);
     const streak =

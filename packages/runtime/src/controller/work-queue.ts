@@ -43,7 +43,8 @@ export class WorkQueue {
   }
 
   get isEmpty(): boolean {
-    return PRIORITIES.every((priority) => this.depth(priority) === 0);
+    const { deadline, change, background } = this.lines;
+    return deadline.waiting.size + change.waiting.size + background.waiting.size === 0;
   }
 
   depth(priority: Priority): number {
@@ -53,8 +54,8 @@ export class WorkQueue {
   /** Says whether the key was new to the queue. */
   add(work: Work): boolean {
     const { key } = work;
-    const queued =
-      this.running.get(key) ?? PRIORITIES.map((priority) => this.lines[priority].waiting.get(key)).find(Boolean);
+    const { deadline, change, background } = this.lines;
+    const queued = this.running.get(key) ?? deadline.waiting.get(key) ?? change.waiting.get(key) ?? background.waiting.get(key);
     if (queued && PRIORITIES.indexOf(queued.priority) <= PRIORITIES.indexOf(work.priority)) return false;
     const raised = queued ? { ...work, queuedAt: queued.queuedAt } : work;
     if (queued) this.lines[queued.priority].waiting.delete(key);

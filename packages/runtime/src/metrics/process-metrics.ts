@@ -1,6 +1,6 @@
 import { SECOND } from '@telltale/core';
 import { PROCESS } from './catalogue.js';
-import type { MetricRegistry } from './registry.js';
+import type { MetricRegistry, Tally } from './registry.js';
 
 const MICROSECONDS = 1e6;
 
@@ -18,7 +18,9 @@ export function collectProcessMetrics(registry: MetricRegistry): void {
 /** Returns the function that counts a request. One without a code got no answer. */
 export function requestCounter(registry: MetricRegistry, host: string): (method: string, code?: number) => void {
   registry.tally(PROCESS.requests, { code: '200', method: 'GET', host });
-  return (method: string, code?: number): void => {
-    registry.tally(PROCESS.requests, { code: String(code ?? '<error>'), method, host }).count++;
+  const byMethod: Record<string, Record<number, Tally>> = {};
+  return (method: string, code = 0): void => {
+    const byCode = (byMethod[method] ??= {});
+    (byCode[code] ??= registry.tally(PROCESS.requests, { code: String(code || '<error>'), method, host })).count++;
   };
 }

@@ -9,6 +9,8 @@ import { endWith, endingWith } from './sockets.js';
 import { secureContextOf } from './trust.js';
 
 export interface Route {
+  /** If all requests go to one. */
+  readonly origin?: string;
   readonly tls: Pick<ConnectionOptions, 'secureContext' | 'rejectUnauthorized' | 'servername' | 'checkServerIdentity'>;
   readonly proxy: URL | undefined;
   /** Ends every socket, including those that are still connecting. */
@@ -27,11 +29,12 @@ const POOLING = {
   bodyTimeout: 0,
 };
 
-export function openDispatcher({ tls, proxy, signal }: Route): Dispatcher {
+export function openDispatcher({ origin: only, tls, proxy, signal }: Route): Dispatcher {
   const toServer = { ...tls, timeout: 30 * SECOND };
-  if (!proxy) return new Agent({ ...POOLING, connect: endingWith(signal, buildConnector(toServer)) });
-  if (proxy.protocol.startsWith('socks')) {
-    return new Agent({ ...POOLING, connect: socksConnector(proxy, buildConnector(toServer), signal) });
+  if (!proxy || proxy.protocol.startsWith('socks')) {
+    const direct = buildConnector(toServer);
+    const options = { ...POOLING, connect: proxy ? socksConnector(proxy, direct, signal) : endingWith(signal, direct) };
+    return only === undefined ? new Agent(options) : new Pool(only, options);
   }
   const { origin, protocol, username, password } = proxy;
   const login = Buffer.from(`${unescape(username)}:${unescape(password)}`).toString('base64');

@@ -23,8 +23,10 @@ export class ActingWriter implements Writer {
   ) {}
 
   async create(resource: Resource, object: JsonObject, scope: PassScope): Promise<RawObject> {
-    const creating = this.api.create(resource, object, this.optionsOf(scope));
-    const created = await this.doubtIfUnanswered(creating, resource, object.metadata as Partial<ObjectName>);
+    const created = await this.api.create(resource, object, this.optionsOf(scope)).catch((error: unknown) => {
+      this.doubtIfUnanswered(error, resource, object.metadata as Partial<ObjectName>);
+      throw error;
+    });
     this.cache.overlay(resource, created);
     return created;
   }
@@ -92,8 +94,9 @@ export class ActingWriter implements Writer {
     scope: PassScope,
   ): Promise<T> {
     try {
-      return await this.doubtIfUnanswered(write, resource, target.metadata);
+      return await write;
     } catch (error) {
+      this.doubtIfUnanswered(error, resource, target.metadata);
       if (error instanceof Conflict && this.cache.watches(resource)) {
         // If this fails too, the conflict repeats and backs off.
         await this.cache.refresh(resource, target.metadata, scope).catch(() => undefined);
@@ -103,17 +106,8 @@ export class ActingWriter implements Writer {
   }
 
   /** The write may have landed, and a pass that did not see it could delete what it needs, or abandon a child. */
-  private async doubtIfUnanswered<T>(
-    write: Promise<T>,
-    resource: Resource,
-    { namespace, name }: Partial<ObjectName>,
-  ): Promise<T> {
-    try {
-      return await write;
-    } catch (error) {
-      if (name !== undefined && !isRefusal(error)) this.cache.doubt(resource, { namespace, name });
-      throw error;
-    }
+  private doubtIfUnanswered(error: unknown, resource: Resource, { namespace, name }: Partial<ObjectName>): void {
+    if (name !== undefined && !isRefusal(error)) this.cache.doubt(resource, { namespace, name });
   }
 
   private optionsOf({ signal }: PassScope): CallOptions {
