@@ -38,14 +38,14 @@ function isUnled({ leaders, upstream, unchecked }: Leadership): boolean {
   return leaders.length === 0 && upstream.length === 0 && !unchecked;
 }
 
-function summary({ findings, now, timeFrom, namespace, files, cluster, unlisted }: Explanation): string[] {
+function summary({ findings, isNamed, now, timeFrom, namespace, files, cluster, unlisted }: Explanation): string[] {
   const counts = HEALTH_ORDER.flatMap((health) => {
     const count = findings.filter((finding) => finding.health === health).length;
     return count > 0 ? `${count} ${HEALTH[health].word}` : [];
   });
   const where = namespace === undefined ? '' : ` in the namespace ${namespace}`;
   const hint = namespace === undefined || unlisted.length > 0 ? '' : ' Look elsewhere with -n or -A.';
-  const pending = findings.filter(({ health, actions }) => health === 'Current' && actions.length > 0).length;
+  const pending = findings.filter((finding) => !isNamed && !isNoteworthy(finding) && finding.actions.length > 0).length;
   return [
     findings.length > 0
       ? `${counted(findings.length, 'object')}${where}: ${counts.join(', ')}.`
