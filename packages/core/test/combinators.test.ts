@@ -42,6 +42,18 @@ describe('mirror', () => {
     });
   });
 
+  it.each([
+    ['2021-12-31T23:59:59Z', '2021-12-31T23:59:59Z'],
+    ['2020-02-29T00:00:00Z', '2020-02-29T00:00:00Z'],
+    ['2021-02-29T00:00:00Z', '2021-03-01T00:00:00Z'],
+    ['2021-04-31T00:00:00Z', '2021-05-01T00:00:00Z'],
+    ['2021-01-01T24:00:00Z', '2021-01-02T00:00:00Z'],
+    ['2021-13-01T00:00:00Z', at(0)],
+  ])('stores the time %s as %s, which the server accepts', (lastTransitionTime, stored) => {
+    const from = source([{ type: 'Ready', status: 'True', lastTransitionTime }]);
+    expect(mirrored(mirror('Ready'), from).condition.lastTransitionTime).toBe(stored);
+  });
+
   it.each([undefined, 'Synchronizing with the Domain failed.'])(
     'takes the declared fallback for the reason %s',
     (reason) => {

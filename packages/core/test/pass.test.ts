@@ -12,6 +12,7 @@ import {
   z,
 } from '../src/index.js';
 import { at, bench, gist, objectOf } from './helpers.js';
+import { sharedAbort } from '../src/support/abort.js';
 
 const yesNo = { True: { Yes: '' }, False: { No: '' } };
 const Thing = resource('example.com/v1', 'Thing', {
@@ -91,6 +92,24 @@ describe('a pass', () => {
     expect(stuck.signal.aborted).toBe(true);
     await expect(stuck.write.patch(stuck.object, { spec: { size: 1 } })).rejects.toThrow();
     expect(test.writes.map(({ verb }) => verb)).toEqual(['status']);
+  });
+
+  it('has one signal, which a copy of the pass keeps, and which aborts with the host', async () => {
+    const [abort, signals] = [sharedAbort(), [] as AbortSignal[]];
+    const test = bench(declare((pass) => new Promise(() => signals.push(pass.signal, { ...pass }.signal))));
+    const running = [test.run(objectOf('Thing'), abort.signal), test.run(objectOf('Thing'), abort.signal)];
+    expect([signals.length, new Set(signals).size, signals.some(({ aborted }) => aborted)]).toEqual([4, 2, false]);
+    abort.abort();
+    expect(await Promise.all(running)).toMatchObject([{ outcome: 'aborted' }, { outcome: 'aborted' }]);
+    expect(signals.every(({ aborted }) => aborted)).toBe(true);
+  });
+
+  it('leaves alone the signal of a pass that is over', async () => {
+    const abort = sharedAbort();
+    let signal;
+    await bench(declare((pass) => void (signal = pass.signal))).run(objectOf('Thing'), abort.signal);
+    abort.abort();
+    expect(signal.aborted).toBe(false);
   });
 
   it('writes nothing more once it is aborted, which is no error', async () => {

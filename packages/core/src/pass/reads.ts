@@ -41,7 +41,7 @@ export class PassReads {
     const { namespace } = query.allNamespaces ? { namespace: undefined } : this.locate(kind, '', query.namespace);
     const objects = await this.record.ports.reader.list(
       this.declared(kind, 'list'),
-      { ...query, namespace },
+      namespace === query.namespace ? query : { ...query, namespace },
       this.record,
     );
     return objects.sort((left, right) => compareText(keyOf(left.metadata), keyOf(right.metadata)));

@@ -206,6 +206,8 @@ function sameButForVersion(previous: Entry, next: Entry): boolean {
   if (previous instanceof Malformed || next instanceof Malformed) return false;
   const { resourceVersion } = next.metadata;
   try {
+    // Most changes are to the status, and need no copy to be told.
+    if (!jsonEqual((previous as RawObject).status, (next as RawObject).status)) return false;
     return jsonEqual(next, { ...previous, metadata: { ...previous.metadata, resourceVersion } });
   } catch {
     // They are nested too deeply to compare.

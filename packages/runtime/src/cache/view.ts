@@ -59,7 +59,10 @@ export class View {
       throw SyncError.transient('Forbidden', unreadable, { code: 403 });
     if (unreadable !== undefined)
       throw SyncError.waiting(KIND_NOT_INSTALLED, `${kind} cannot be read: ${unreadable}`, { retryAfter: CRD_POLL });
-    if (namespace !== undefined && !this.namespaces.some((watched) => (watched ?? namespace) === namespace)) {
+    if (
+      namespace !== undefined &&
+      !this.feeds.some(({ replica }) => (replica.scope.namespace ?? namespace) === namespace)
+    ) {
       throw SyncError.terminal(
         'NamespaceNotWatched',
         `${kind} cannot be read in the namespace ${namespace}, which --namespace leaves out`,

@@ -81,12 +81,18 @@ export class ApiClient {
   async get(kind: ApiKind, name: ObjectName, options: CallOptions): Promise<RawObject | undefined> {
     // No object can have such a name.
     if (!isPathSegment(name.name)) return undefined;
-    return this.object('reading', kind, name, { ...settingsOf(options), method: 'GET', path: objectPath(kind, name) }).catch(
-      unlessGone,
-    );
+    return this.object('reading', kind, name, {
+      ...settingsOf(options),
+      method: 'GET',
+      path: objectPath(kind, name),
+    }).catch(unlessGone);
   }
 
-  async *list(kind: ApiKind, { namespace, ...selectors }: Selection, options: CallOptions & { knownMissing?: boolean }): AsyncGenerator<Page> {
+  async *list(
+    kind: ApiKind,
+    { namespace, ...selectors }: Selection,
+    options: CallOptions & { knownMissing?: boolean },
+  ): AsyncGenerator<Page> {
     let next: string | undefined;
     do {
       const path = collectionPath(kind, namespace) + queryOf({ ...selectors, limit: PAGE_SIZE, continue: next });
@@ -151,11 +157,11 @@ export class ApiClient {
     kind: ApiKind,
     name: ObjectName,
     patch: JsonObject,
-    options: CallOptions & { status?: boolean },
+    { signal, timeout, lane, beforeSend, status }: CallOptions & { status?: boolean },
   ): Promise<RawObject | undefined> {
-    const path = objectPath(kind, name) + (options.status ? '/status' : '');
-    const verb = options.status ? 'writing the status of' : 'patching';
-    return this.object(verb, kind, name, { ...settingsOf(options), method: 'PATCH', path, body: patch }).catch(unlessGone);
+    const path = objectPath(kind, name) + (status ? '/status' : '');
+    const request: ApiRequest = { method: 'PATCH', path, body: patch, signal, timeout, lane, beforeSend };
+    return this.object(status ? 'writing the status of' : 'patching', kind, name, request).catch(unlessGone);
   }
 
   /** A forced server-side apply that refuses unknown fields. */

@@ -10,8 +10,9 @@ export class Connections {
   private closing = newController();
 
   constructor(
- private readonly origin: string,
- readonly proxy: URL | undefined) {}
+    private readonly origin: string,
+    readonly proxy: URL | undefined,
+  ) {}
 
   /** Aborts at the next `close`. */
   get signal(): AbortSignal {
@@ -24,7 +25,10 @@ export class Connections {
     this.tls = tls;
     let dispatcher = this.lanes.get(lane);
     if (!dispatcher)
-      this.lanes.set(lane, (dispatcher = openDispatcher({ origin: this.origin, tls, proxy: this.proxy, signal: this.signal })));
+      this.lanes.set(
+        lane,
+        (dispatcher = openDispatcher({ origin: this.origin, tls, proxy: this.proxy, signal: this.signal })),
+      );
     return dispatcher;
   }
 

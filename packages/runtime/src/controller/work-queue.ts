@@ -55,7 +55,8 @@ export class WorkQueue {
   add(work: Work): boolean {
     const { key } = work;
     const { deadline, change, background } = this.lines;
-    const queued = this.running.get(key) ?? deadline.waiting.get(key) ?? change.waiting.get(key) ?? background.waiting.get(key);
+    const queued =
+      this.running.get(key) ?? deadline.waiting.get(key) ?? change.waiting.get(key) ?? background.waiting.get(key);
     if (queued && PRIORITIES.indexOf(queued.priority) <= PRIORITIES.indexOf(work.priority)) return false;
     const raised = queued ? { ...work, queuedAt: queued.queuedAt } : work;
     if (queued) this.lines[queued.priority].waiting.delete(key);

@@ -68,7 +68,8 @@ export class ActingWriter implements Writer {
     status: boolean,
     scope: PassScope,
   ): Promise<RawObject | undefined> {
-    const patching = this.api.patch(resource, target.metadata, patch, { ...this.optionsOf(scope), status });
+    const options = { signal: scope.signal, beforeSend: this.beforeSend, status };
+    const patching = this.api.patch(resource, target.metadata, patch, options);
     const written = await this.refreshOnConflict(patching, resource, target, scope);
     if (written) {
       this.cache.overlay(resource, written);
