@@ -7,9 +7,9 @@ import { openWorkshop } from './workshop.js';
 
 const { folder, run } = await openWorkshop();
 
-async function expectToWork(prefix: string, ...demoFlags: string[]) {
+async function expectToWork(prefix: string) {
   const telltale = join(prefix, 'bin', 'telltale');
-  expect(await run([telltale, 'demo', ...demoFlags])).toMatch(/^(\d+) of \1 stories ended as they should/m);
+  expect(await run([telltale, 'demo'])).toMatch(/^(\d+) of \1 stories ended as they should/m);
   expect(await run([join(prefix, 'bin', 'kubectl-telltale'), '--version'])).toContain('@telltale/core');
   await run([telltale, 'create-provider', join(prefix, 'mine')]);
   expect(readdirSync(join(prefix, 'mine', 'sdk'))).toHaveLength(3);
@@ -36,5 +36,5 @@ it('works after npm install -g --install-links of a git URL', async () => {
 
   const prefix = join(folder, 'from-git');
   await run(['npm', 'install', '-g', '--prefix', prefix, '--install-links', `git+${pathToFileURL(cwd)}`]);
-  await expectToWork(prefix, '--providers', 'fence-agents');
+  await expectToWork(prefix);
 });
