@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const POLL_MS = 50;
+const SLOWEST_POLL_MS = 200;
 
 async function attempt<T>(check: () => T | Promise<T>): Promise<T> {
   const result = await check();
@@ -10,14 +11,16 @@ async function attempt<T>(check: () => T | Promise<T>): Promise<T> {
 
 /** Repeats `check` until it neither throws nor returns `false`, and returns its value. Rethrows the last failure. */
 export async function eventually<T>(check: () => T | Promise<T>, seconds = 20): Promise<T> {
-  const deadline = performance.now() + seconds * 1000;
+  const began = performance.now();
+  const deadline = began + seconds * 1000;
   for (;;) {
     try {
       return await attempt(check);
     } catch (error) {
       if (performance.now() >= deadline) throw error;
     }
-    await sleep(POLL_MS);
+    // Each check takes CPU from what it waits for, so a long wait asks less often.
+    await sleep(Math.min(SLOWEST_POLL_MS, POLL_MS + (performance.now() - began) / 10));
   }
 }
 
