@@ -43,7 +43,8 @@ export function trimChild(raw: KubeObject): StoredChild {
   const entries = managedFieldsOf(raw);
   const ownedFields = entries && JSON.stringify(entries.find(isOurEntry)?.fieldsV1 ?? {});
   const metadata = { ...raw.metadata, managedFields: undefined };
-  if (!isSecret(raw)) return { ...raw, metadata, tracking: { ownedFields, digests: undefined } };
+  // On Node 20, a field that is added after a spread would give each child a hidden class of its own.
+  if (!isSecret(raw)) return { tracking: { ownedFields, digests: undefined }, ...raw, metadata };
 
   const annotations = Object.entries(metadata.annotations ?? {}).filter(([name]) => name !== LAST_APPLIED);
   return {

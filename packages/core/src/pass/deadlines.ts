@@ -17,7 +17,7 @@ export function noteDeadline(
   about: Omit<Deadline, 'at' | 'expired'>,
 ): Deadline {
   const at = timeOfAnchor(about.name, anchor) + (about.timeout?.duration ?? 0);
-  const deadline = { ...about, at, expired: record.now >= at };
+  const deadline = { at, expired: record.now >= at, ...about };
   const isKnown = record.deadlines.some(
     (known) => known.name === about.name && known.subject === about.subject && known.at === at,
   );

@@ -82,9 +82,9 @@ export class ApiClient {
     // No object can have such a name.
     if (!isPathSegment(name.name)) return undefined;
     return this.object('reading', kind, name, {
-      ...settingsOf(options),
       method: 'GET',
       path: objectPath(kind, name),
+      ...settingsOf(options),
     }).catch(unlessGone);
   }
 
@@ -97,11 +97,11 @@ export class ApiClient {
     do {
       const path = collectionPath(kind, namespace) + queryOf({ ...selectors, limit: PAGE_SIZE, continue: next });
       const { items, metadata } = (await this.call(`listing ${kind.plural}`, {
-        ...settingsOf(options),
         knownMissing: options.knownMissing,
         method: 'GET',
         path,
         accept: acceptOf(kind, 'list'),
+        ...settingsOf(options),
       })) as ListBody;
       yield { items: (items ?? []).map((item) => tidy(kind, item)), resourceVersion: metadata.resourceVersion };
       next = metadata.continue;
@@ -145,10 +145,10 @@ export class ApiClient {
   async create(kind: ApiKind, object: JsonObject, options: CallOptions): Promise<RawObject> {
     const name = object.metadata as ObjectName;
     return this.object('creating', kind, name, {
-      ...settingsOf(options),
       method: 'POST',
       path: collectionPath(kind, name.namespace),
       body: object,
+      ...settingsOf(options),
     });
   }
 
@@ -176,7 +176,7 @@ export class ApiClient {
             path: objectPath(kind, name) + queryOf({ ...query, force: 'true' }),
             contentType: APPLY_PATCH,
           } as const);
-    return this.object('applying', kind, name, { ...settingsOf(options), ...request, body: object });
+    return this.object('applying', kind, name, { ...request, body: object, ...settingsOf(options) });
   }
 
   /** Deletes the object with this UID. Returns what the server last said of it, if anything. */
@@ -189,7 +189,7 @@ export class ApiClient {
     const { unchanged, ...rest } = how;
     const preconditions = { uid: metadata.uid, resourceVersion: unchanged ? metadata.resourceVersion : undefined };
     const body = { apiVersion: 'v1', kind: 'DeleteOptions', preconditions, ...rest };
-    const request: ApiRequest = { ...settingsOf(options), method: 'DELETE', path: objectPath(kind, metadata), body };
+    const request: ApiRequest = { method: 'DELETE', path: objectPath(kind, metadata), body, ...settingsOf(options) };
     const reply = (await this.call(`deleting ${kind.kind} ${keyOf(metadata)}`, request).catch(unlessGone)) as
       RawObject | undefined;
     return reply && reply.kind !== 'Status' ? tidy(kind, reply) : undefined;
