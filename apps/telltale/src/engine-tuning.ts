@@ -1,7 +1,7 @@
 // V8's defaults suit a program that computes in bursts. A controller mostly waits, and is judged by its memory.
 import { setFlagsFromString } from 'node:v8';
 
-/** Before other modules load, since they make the heap grow, or once the providers have loaded. */
+/** Before other modules load, since they make the heap grow, or once the runtime has loaded. */
 export type Moment = 'start' | 'loaded';
 
 interface Tuning {
@@ -16,7 +16,7 @@ interface Tuning {
 
 const TUNINGS: readonly Tuning[] = [
   // The young generation would grow to 32 MiB or more in a cold start, and stay mostly empty. A running process cannot
-  // set its size, but loading leaves it at a good one.
+  // set its size, but loading the runtime leaves it at a good one.
   { flag: '--semi-space-growth-factor=1', at: 'loaded', unless: /semi.space/, upToNode: 24 },
   // Waking other threads costs more than collecting so small a space.
   { flag: '--no-parallel-scavenge', at: 'start', unless: /parallel.scavenge/, upToNode: 24 },

@@ -30,8 +30,8 @@ export function define(command: Command): void {
 
 async function run(options: RunOptions): Promise<number> {
   const webhooks = webhookOptionsOf(options);
-  const configurations = await pickProviders(options);
   tuneEngineForRunning('loaded');
+  const configurations = await pickProviders(options);
   const access = loadClusterAccess(options);
   const format = options.logFormat ?? (process.stderr.isTTY ? 'pretty' : 'json');
   const log = createLogger({ level: options.logLevel, format, colour: wantsColour(process.stderr) });
